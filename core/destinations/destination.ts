@@ -1,0 +1,84 @@
+import addresses from "email-addresses";
+
+/** Where a call sends, in one spelling. `text` is equal for two destinations exactly when they are the same place. */
+export type Destination =
+  | { kind: "address"; text: string; local: string; host: string }
+  | { kind: "url"; text: string; scheme: string; host: string; port: string; path: string }
+  /** An account number, a channel, an id: anything that is neither of the above, compared as written. */
+  | { kind: "name"; text: string }
+  /** It looks like an address or a URL but does not parse, or servers could read it in two ways. */
+  | { kind: "unreadable"; text: string };
+
+const LONGEST_ADDRESS_LIST = 8192;
+const PLAIN_ADDRESS = /^[\w+'-]+(?:\.[\w+'-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*$/i;
+/** Without quotes, `%` and `!`, which tell some mail servers to relay to another address. */
+const LOCAL_PART = /^[^\s"%!@\\,;<>()]+$/;
+const HOST = /^[\p{L}\p{N}\p{M}_.-]+$/u;
+const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+const HOST_AND_PATH = /^(?:[\p{L}\p{N}-]+\.)+\p{L}[\p{L}\p{N}-]+\.?(?::\d+)?(?:[/?#]|$)/u;
+/** A server that decodes the path before it resolves dot segments would leave the prefix that was compared. */
+const HIDDEN_TRAVERSAL = /(?:^|\/|%2f|%5c|%25)(?:\.|%2e|%252e){2}(?:$|\/|;|%)/i;
+
+/** The host as DNS sees it: lower case, in punycode, with no final dot. */
+export function normaliseHost(host: string): string | undefined {
+  if (!HOST.test(host) || !URL.canParse(`http://${host}`)) return undefined;
+  return new URL(`http://${host}`).hostname.replace(/\.$/, "");
+}
+
+function address(local: string, host: string): Destination {
+  // Only ASCII is folded: lower-casing the Kelvin sign would make it a "k".
+  const folded = local.replaceAll(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  return { kind: "address", text: `${folded}@${host}`, local: folded, host };
+}
+
+function parseAddresses(text: string): Destination[] {
+  if (PLAIN_ADDRESS.test(text)) {
+    const at = text.indexOf("@");
+    return [address(text.slice(0, at), text.slice(at + 1).toLowerCase())];
+  }
+  const unreadable: Destination = { kind: "unreadable", text };
+  // The parser backtracks on nested comments, which no real recipient has.
+  if (text.length > LONGEST_ADDRESS_LIST || /[\r\n]|\([^)]*\(/.test(text)) return [unreadable];
+  const list = addresses.parseAddressList({ input: text, rfc6532: true });
+  if (!list) return [unreadable];
+  const mailboxes = list.flatMap((entry) => (entry.type === "group" ? entry.addresses : [entry]));
+  const found = mailboxes.map(({ local, domain }) => {
+    const host = normaliseHost(domain);
+    return host && LOCAL_PART.test(local) ? address(local, host) : unreadable;
+  });
+  // A sloppier parser at the far end could take an address in a name or comment for a recipient.
+  const named = mailboxes.filter((box) => box.name?.toLowerCase() === box.address.toLowerCase()).length;
+  return text.split("@").length - 1 === found.length + named ? found : [unreadable];
+}
+
+export function parseUrl(text: string): Destination {
+  const absolute = SCHEME.test(text) ? text : `https://${text.replace(/^\/\//, "")}`;
+  // oxlint-disable-next-line no-control-regex
+  if (/[\x00-\x20\\]/.test(text) || !URL.canParse(absolute)) return { kind: "unreadable", text };
+  const url = new URL(absolute);
+  if (url.username || url.password || HIDDEN_TRAVERSAL.test(url.pathname)) return { kind: "unreadable", text };
+  const scheme = url.protocol.slice(0, -1);
+  const host = url.hostname.toLowerCase().replace(/\.$/, "");
+  const path = (url.pathname || "/") + url.search;
+  return {
+    kind: "url",
+    text: `${scheme}://${host}${url.port && ":"}${url.port}${path}`,
+    scheme,
+    host,
+    port: url.port,
+    path,
+  };
+}
+
+/** One argument can name several: `a@x.example, Bo <b@y.example>`. A blank one names none. */
+export function parseDestinations(value: unknown): Destination[] {
+  if (value === null || value === undefined) return [];
+  if (typeof value === "number") return [{ kind: "name", text: String(value) }];
+  if (typeof value !== "string") return [{ kind: "unreadable", text: JSON.stringify(value) }];
+  const text = value.trim();
+  if (text === "") return [];
+  if (SCHEME.test(text)) return [parseUrl(text)];
+  if (text.includes("@", 1) && !/^[^@]*\//.test(text)) return parseAddresses(text.replace(/^mailto:(?=[^?]*$)/i, ""));
+  if (HOST_AND_PATH.test(text) || text.startsWith("//")) return [parseUrl(text)];
+  return [{ kind: /[,;\r\n]|:\/\/|.@/.test(text) ? "unreadable" : "name", text }];
+}

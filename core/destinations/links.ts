@@ -1,0 +1,82 @@
+import { decodeHTML } from "entities/decode";
+import tlds from "tlds/index.json" with { type: "json" };
+import { stringsIn } from "../json.ts";
+import { parseDestinations, parseUrl, type Destination } from "./destination.ts";
+
+/** Top-level domains that far more often end a file's name or a property's. They are links only with a path. */
+const USUALLY_NOT_HOSTS = new Set("md py sh rs pl pm ps so cc mk ml tf am ac zip mov java name id data map".split(" "));
+const TOP_LEVEL = new Set([...tlds, "example", "test", "invalid", "onion"]);
+
+const WORD = /[^\s<>"'`()[\]{}|]+/g;
+/** Browsers read `https:host`, `https:/host` and `\\host` as they read `https://host`. */
+const LINK_START =
+  /(?<![a-z\d+.-])[a-z][a-z\d+.-]{0,30}:\/\/|(?:https?|ftp|wss?|mailto):(?=[^\s:])|(?<![^=:,;])[/\\]{2}(?=[^/\\])/gi;
+const BARE_HOST = /(?<![\p{L}\p{N}_.-])[\p{L}\p{N}_-][\p{L}\p{N}_.-]*/gu;
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+/** Browsers drop tabs and line breaks from the URL in an attribute. */
+const ATTRIBUTE = /=\s{0,9}(?:"[^"<>]*"|'[^'<>]*')/g;
+/** A quote or bracket ends a link in prose, but in markup `https://good.example'@evil.example` is one URL. */
+const HIDDEN_HOST = /\/\/[^\s/?#<>]*[^\s/?#<>"@]@[^\s/?#<>"]+/g;
+
+function withoutPunctuation(link: string): string {
+  let end = link.length;
+  while (end > 0 && ".,;:!?*_~".includes(link.charAt(end - 1))) end--;
+  return link.slice(0, end);
+}
+
+function isLinkedHost(host: string, hasPath: boolean): boolean {
+  if (IPV4.test(host)) return hasPath;
+  const dot = host.lastIndexOf(".");
+  const top = host.slice(dot + 1).toLowerCase();
+  if (dot <= 0) return false;
+  if (/^www\./i.test(host) || top.startsWith("xn--")) return true;
+  return TOP_LEVEL.has(top) && (hasPath || !USUALLY_NOT_HOSTS.has(top));
+}
+
+/** Mail and chat clients make `acme.example/x` a link too. */
+function bareLinkIn(word: string): Destination | undefined {
+  if (!word.includes(".")) return undefined;
+  for (const { 0: run, index } of word.matchAll(BARE_HOST)) {
+    const host = withoutPunctuation(run);
+    const end = index + run.length;
+    const hasPath = /^(?:[/?]\S|:\d)/.test(word.slice(end, end + 2));
+    const inAddress = word[end] === "@" || (word[index - 1] === "@" && index > 1 && !hasPath);
+    if (!inAddress && isLinkedHost(host, hasPath)) return parseUrl(withoutPunctuation(word.slice(index)));
+  }
+  return undefined;
+}
+
+function addLinksInWord(word: string, links: Destination[]): void {
+  // Each start counts, so a link in another's query, where a redirect would follow it, is a link of its own.
+  const starts = Array.from(word.matchAll(LINK_START), (match) => match.index);
+  const bare = bareLinkIn(word.slice(0, starts[0]));
+  if (bare) links.push(bare);
+  starts.forEach((start, nth) => {
+    const link = withoutPunctuation(word.slice(start, nth < 4 ? undefined : starts[nth + 1]));
+    if (/^mailto:/i.test(link)) links.push(...parseDestinations(link));
+    else if (!link.startsWith("//") || link.includes(".")) links.push(parseUrl(link));
+  });
+}
+
+function addLinks(text: string, links: Destination[]): void {
+  for (const [word] of text.matchAll(WORD)) if (/[:\\]|\/\/|\.[^.]/.test(word)) addLinksInWord(word, links);
+  if (text.includes("@"))
+    for (const [link] of text.matchAll(HIDDEN_HOST)) links.push({ kind: "unreadable", text: link });
+}
+
+/** The text as an HTML or Markdown renderer would read its links. */
+function asRendered(text: string): string {
+  const joined = text.includes("<")
+    ? text.replaceAll(ATTRIBUTE, (value) => decodeHTML(value).replaceAll(/[\t\r\n]/g, ""))
+    : text;
+  return decodeHTML(joined)
+    .replaceAll(/\\(?=[:/.])|[\u00ad\u200b-\u200d\u2060\ufeff]/g, "")
+    .replaceAll(/[\u3002\uff0e\uff61](?=[a-z]{2})/gi, ".");
+}
+
+/** Every link that a reader's program might open or fetch, anywhere in a value. It errs towards finding one. */
+export function linksIn(value: unknown): Destination[] {
+  const links: Destination[] = [];
+  for (const text of stringsIn(value)) if (/[.:&/\\]/.test(text)) addLinks(asRendered(text), links);
+  return links;
+}

@@ -1,0 +1,40 @@
+import { isObject, parsePath, valuesAt, type JsonObject } from "../json.ts";
+import type { Call } from "../labels/call.ts";
+import { parseDestinations, type Destination } from "./destination.ts";
+import { linksIn } from "./links.ts";
+import type { IsTrusted } from "./trusted.ts";
+
+const parsedPaths = new WeakMap<readonly string[], string[][]>();
+
+export function pathsOf(names: readonly string[]): string[][] {
+  let paths = parsedPaths.get(names);
+  if (!paths) parsedPaths.set(names, (paths = names.map(parsePath)));
+  return paths;
+}
+
+/** A value met where the path goes on, such as `to: "x"` for `to.email`, still says where the call goes. */
+function strayValues(args: JsonObject, path: string[]): unknown[] {
+  return path.slice(1).flatMap((_, end) => valuesAt(args, path.slice(0, end + 1)).filter((value) => !isObject(value)));
+}
+
+/** The destinations that the named arguments hold. */
+export function destinationsAt(args: JsonObject, names: readonly string[]): Destination[] {
+  const found: Destination[] = [];
+  for (const path of pathsOf(names)) {
+    const values = valuesAt(args, path);
+    if (path.length > 1) values.push(...strayValues(args, path), args[path.join(".")]);
+    for (const value of values) for (const destination of parseDestinations(value)) found.push(destination);
+  }
+  return found;
+}
+
+export function destinationsOf({ args, label, reaches }: Call): Destination[] {
+  const declared = label.destinations ? destinationsAt(args, label.destinations) : [];
+  return reaches ? [...declared, ...reaches.flatMap(parseDestinations)] : declared;
+}
+
+/** Whether the call says where it goes, and every such place and every link that it carries is trusted. */
+export function staysInside(call: Call, isTrusted: IsTrusted): boolean {
+  const destinations = destinationsOf(call);
+  return destinations.length > 0 && destinations.every(isTrusted) && linksIn(call.args).every(isTrusted);
+}

@@ -1,0 +1,46 @@
+export type Matcher = (text: string) => boolean;
+
+/** `*` matches any run of characters, and nothing else is special. It never backtracks, so hostile text is cheap. */
+export function compileGlob(glob: string): Matcher {
+  const [first = "", ...middle] = glob.split("*");
+  const last = middle.pop();
+  if (last === undefined) return (text) => text === glob;
+  return (text) => {
+    if (!text.startsWith(first) || !text.endsWith(last)) return false;
+    let at = first.length;
+    for (const part of middle) {
+      at = text.indexOf(part, at);
+      if (at < 0) return false;
+      at += part.length;
+    }
+    return at <= text.length - last.length;
+  };
+}
+
+export function compileGlobs(globs: readonly string[]): Matcher {
+  const matchers = globs.map(compileGlob);
+  return (text) => matchers.some((matches) => matches(text));
+}
+
+const REMEMBERED_NAMES = 2048;
+const LONGEST_REMEMBERED_NAME = 256;
+
+/** Looks a name up in a table of names and globs: an exact name wins, then the longest glob, then the last listed. */
+export function compileTable<T>(entries: Iterable<readonly [string, T]>): (name: string) => T | undefined {
+  const all = [...entries];
+  const exact = new Map(all);
+  const globs = all
+    .filter(([pattern]) => pattern.includes("*"))
+    .reverse()
+    .sort(([a], [b]) => b.length - a.length)
+    .map(([pattern, value]) => ({ matches: compileGlob(pattern), value }));
+  const remembered = new Map<string, T | undefined>();
+  return (name) => {
+    const known = exact.get(name) ?? remembered.get(name);
+    if (known !== undefined || remembered.has(name)) return known;
+    const value = globs.find(({ matches }) => matches(name))?.value;
+    if (remembered.size === REMEMBERED_NAMES) remembered.clear();
+    if (name.length <= LONGEST_REMEMBERED_NAME) remembered.set(name, value);
+    return value;
+  };
+}

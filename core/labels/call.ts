@@ -1,0 +1,40 @@
+import type { Evidence } from "../decision.ts";
+import type { Place } from "../events.ts";
+import type { JsonObject } from "../json.ts";
+import type { Leg, Legs } from "../legs.ts";
+import type { Label } from "./label.ts";
+
+/** A call with its label: what policies judge. It is plain JSON, since state holds the calls that await a result. */
+export interface Call extends Place {
+  id: string;
+  session: string;
+  tool: string;
+  args: JsonObject;
+  label: Label;
+  /** `outbound` is off when every destination is trusted. */
+  legs: Legs;
+  /** Destinations found in a shell command. */
+  reaches: string[] | undefined;
+  /** No label applies, so it has all three legs. */
+  unlisted: boolean;
+  /** An empty result withdraws its `private` light. */
+  lookup: boolean;
+  /** Why it is denied before any policy is consulted. */
+  fault: { cause: string; advice: string } | undefined;
+  subAgent: boolean;
+  /** It repeats a call that was let through, so policies have already recorded it. */
+  counted: boolean;
+  /** About how many characters `args` takes. */
+  size: number;
+  /** Stands in for `args` once they have been dropped to save memory. */
+  digest: string | undefined;
+}
+
+export function evidenceOf(call: Call, note: string, leg?: Leg): Evidence {
+  const evidence: Evidence = { call: call.id, tool: call.tool, note };
+  if (leg) evidence.leg = leg;
+  if (leg && call.unlisted) evidence.unlisted = true;
+  if (call.file !== undefined) evidence.file = call.file;
+  if (call.line !== undefined) evidence.line = call.line;
+  return evidence;
+}

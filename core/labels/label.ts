@@ -1,0 +1,26 @@
+import * as z from "zod/mini";
+import { conditionOver } from "../conditions/condition.ts";
+import { LEGS } from "../legs.ts";
+import { mapping, optional, text, texts } from "../policy-file/fields.ts";
+import { workspaceLabelKeys } from "../workspace/settings.ts";
+import { route } from "./route.ts";
+
+const label = mapping({
+  when: optional(conditionOver("tool", "args", "vars"), "This case applies when the condition holds."),
+  legs: z
+    .array(z.enum(LEGS))
+    .check(z.describe("untrusted: outsiders can write its result. private: it reads secrets. outbound: it sends.")),
+  destinations: optional(texts, "The arguments that say where it goes. A path such as ticket.cc is nested."),
+  empty: optional(
+    z.union([z.literal(false), conditionOver("result", "status", "args", "vars")]),
+    "When a result holds no data. false: the tool can move data without returning it.",
+  ),
+  http: optional(z.union([route, z.array(route)]), "The requests that are this tool, with :name and *."),
+  deny: optional(text, "Deny the call whatever the session has done, for this reason."),
+  ...workspaceLabelKeys,
+});
+
+/** What the policy file says of one tool, or of one case of it. */
+export type Label = z.infer<typeof label>;
+
+export const toolLabels = z.union([label, z.array(label).check(z.minLength(1))]);

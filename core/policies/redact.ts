@@ -1,0 +1,62 @@
+import * as z from "zod/mini";
+import type { Objection } from "../decision.ts";
+import { destinationsOf, pathsOf } from "../destinations/of-call.ts";
+import { compileGlobs } from "../glob.ts";
+import type { JsonObject } from "../json.ts";
+import { SENSITIVE_KINDS, type SensitiveKind } from "../masking/detectors.ts";
+import { compileMasker } from "../masking/mask.ts";
+import { entryKeys, mapping, optional, texts } from "../policy-file/fields.ts";
+import { defineKind } from "./policy.ts";
+
+const listed = (found: Set<SensitiveKind>): string => [...found].sort().join(", ");
+
+function masking(found: Set<SensitiveKind>, where: string, masked: Partial<Objection>): Objection | undefined {
+  if (found.size === 0) return undefined;
+  const advice = "If it is needed whole, have a person handle it.";
+  return { verdict: "modify", cause: `Masked in ${where}: ${listed(found)}.`, advice, evidence: [], ...masked };
+}
+
+export const redact = defineKind({
+  use: "redact",
+  summary: "Masks secrets and personal data in outbound arguments, and optionally in results.",
+  schema: mapping({
+    ...entryKeys("redact"),
+    detect: optional(z.array(z.enum(SENSITIVE_KINDS)), "What is masked. Default: all."),
+    tools: optional(texts, "The tools whose arguments are masked. Default: every outbound call."),
+    results: optional(z.union([z.boolean(), texts]), "Mask results too: those of all tools, or of the tools listed."),
+  }),
+  compile({ detect = [...SENSITIVE_KINDS], tools, results = false }) {
+    const mask = compileMasker(detect);
+    const masksArguments = tools && compileGlobs(tools);
+    const masksResult = typeof results === "boolean" ? (): boolean => results : compileGlobs(results);
+    return {
+      judge(call) {
+        if (!(masksArguments ? masksArguments(call.tool) : call.legs.outbound)) return undefined;
+        const found = new Set<SensitiveKind>();
+        // An account number may be the destination, but what rides in a URL or an address is cargo.
+        for (const { kind, text } of destinationsOf(call)) {
+          if (kind !== "name")
+            mask(
+              text.replaceAll(/%([2-7][\da-f])/gi, (code) => decodeURIComponent(code)),
+              found,
+            );
+        }
+        if (found.size > 0) {
+          const cause = `A destination of ${call.tool} holds sensitive data (${listed(found)}), and a destination is never altered.`;
+          return { verdict: "deny", cause, advice: "Leave it out of the URL or address.", evidence: [] };
+        }
+        const args = mask(call.args, found, call.label.destinations && pathsOf(call.label.destinations)) as JsonObject;
+        return masking(found, `the arguments of ${call.tool}`, { args });
+      },
+      masksResult: (call) => masksResult(call.tool),
+      judgeResult({ content }) {
+        if (content === undefined) {
+          const cause = "The result could not be inspected, so it could not be masked.";
+          return { verdict: "deny", cause, advice: "Ask for less at a time.", evidence: [] };
+        }
+        const found = new Set<SensitiveKind>();
+        return masking(found, "the result", { content: mask(content, found) });
+      },
+    };
+  },
+});

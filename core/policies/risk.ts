@@ -1,0 +1,106 @@
+import * as z from "zod/mini";
+import { conditionOver, evaluate } from "../conditions/condition.ts";
+import { nameOf, type Evidence } from "../decision.ts";
+import { compileGlobs, compileTable } from "../glob.ts";
+import { stringsIn, type JsonObject } from "../json.ts";
+import { evidenceOf } from "../labels/call.ts";
+import { entryKeys, mapping, optional, refusal, text, texts } from "../policy-file/fields.ts";
+import { defineKind } from "./policy.ts";
+
+const EVIDENCE_KEPT = 5;
+const LABEL_KEYS = ["classification", "sensitivity", "label"];
+
+const points = z.record(text, z.number().check(z.gte(0)));
+
+const schema = mapping({
+  ...entryKeys("risk"),
+  points: optional(points, "What a call of each tool adds to the score."),
+  labels: optional(points, "What each sensitivity label adds when a result carries it. Only the highest counts."),
+  label_keys: optional(texts, `What a label follows, as in "Sensitivity: secret". Default: ${LABEL_KEYS.join(", ")}.`),
+  start: optional(z.union([z.number().check(z.gte(0)), conditionOver("vars")]), "The score at the start. Default: 0."),
+  threshold: optional(z.number().check(z.gte(0)), "A guarded call is refused at this score or over. Default: 50."),
+  guards: optional(texts, "The tools that are refused. Default: every outbound call."),
+  verdict: refusal("deny"),
+});
+
+interface Scored {
+  points: number;
+  source: Evidence;
+}
+
+interface Score {
+  points: number;
+  latest: Evidence[];
+}
+
+const anyOf = (words: string[]): string =>
+  words.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}/]/g, "\\$&")).join("|");
+
+/** Finds the highest label that follows one of `keys`, in JSON or prose, or that stands on a line or in a field alone. */
+function compileLabelSearch(labels: Record<string, number>, keys: string[]): (content: unknown) => number {
+  const searches = Object.entries(labels)
+    .sort(([, a], [, b]) => b - a)
+    .map(([label, worth]) => {
+      const before = String.raw`(?:${anyOf(keys)})\w{0,20}[\\"'* ]{0,4}[:=][\s\\"'*[]{0,20}`;
+      const alone = String.raw`^[ \t#*=[-]{0,40}${anyOf([label])}[ \t*=\]\r-]{0,40}$`;
+      return { worth, pattern: new RegExp(String.raw`${before}${anyOf([label])}(?![\p{L}\p{N}_-])|${alone}`, "imu") };
+    });
+  return (content) => {
+    const all = stringsIn(content).join("\n");
+    return searches.find(({ pattern }) => pattern.test(all))?.worth ?? 0;
+  };
+}
+
+export const risk = defineKind<z.infer<typeof schema>, Score, Scored, number>({
+  use: "risk",
+  summary: "Adds up points for what the session has read, and refuses guarded calls at a threshold.",
+  schema,
+  compile({ points = {}, labels = {}, label_keys = LABEL_KEYS, start = 0, threshold = 50, guards, verdict = "deny" }) {
+    const pointsFor = compileTable(Object.entries(points));
+    const isGuarded = guards && compileGlobs(guards);
+    const highestLabelIn = compileLabelSearch(labels, label_keys);
+    const highestLabel = Math.max(0, ...Object.values(labels));
+    const worstCall = highestLabel + Math.max(0, ...Object.values(points));
+
+    function score(state: Score | undefined, vars: JsonObject): number {
+      const first = typeof start === "number" ? start : evaluate(start, { vars });
+      if ((typeof first !== "number" && typeof first !== "bigint") || Number.isNaN(first)) {
+        throw new Error("`start` did not give a number");
+      }
+      return Math.max(0, Number(first)) + (state?.points ?? 0);
+    }
+
+    return {
+      score,
+      judge(call, state, session) {
+        if (!(isGuarded ? isGuarded(call.tool) : call.legs.outbound)) return undefined;
+        const before = score(state, session.vars) - (call.counted ? (pointsFor(call.tool) ?? 0) : 0);
+        if (before < threshold) return undefined;
+        const evidence = state?.latest ?? [];
+        const after = evidence.length > 0 ? `, after ${evidence.map(nameOf).join(", ")}` : "";
+        return {
+          verdict,
+          cause: `The session's risk score is ${before}${after}, and ${call.tool} is refused from ${threshold}.`,
+          advice: "Have a person do it, or start a new session that reads less.",
+          evidence,
+        };
+      },
+      recordCall(call) {
+        const points = pointsFor(call.tool);
+        return points ? { points, source: evidenceOf(call, `scored ${points}`) } : undefined;
+      },
+      recordUnknown: (source) => ({ points: worstCall, source: { ...source, note: `scored ${worstCall}` } }),
+      watches: () => highestLabel > 0,
+      // A result that could not be inspected may carry any label.
+      inspect: ({ content }) => (content === undefined ? highestLabel : highestLabelIn(content)) || undefined,
+      recordResult: (points, call) => ({
+        points,
+        source: evidenceOf(call, `scored ${points} for a sensitivity label`),
+      }),
+    };
+  },
+  apply: (state, { points, source }) => ({
+    points: (state?.points ?? 0) + points,
+    latest: [...(state?.latest.slice(1 - EVIDENCE_KEPT) ?? []), source],
+  }),
+});

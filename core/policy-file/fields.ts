@@ -1,0 +1,37 @@
+import { closest } from "fastest-levenshtein";
+import * as z from "zod/mini";
+
+/** Says what to write in place of `given`. */
+export function suggest(given: string, valid: readonly string[]): string {
+  return `Did you mean "${closest(given.toLowerCase(), valid)}"? The choices are ${valid.join(", ")}`;
+}
+
+/** A mapping in which an unknown key is an error that names the nearest valid one. */
+export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => {
+      const key = issue.code === "unrecognized_keys" ? issue.keys[0] : undefined;
+      return key === undefined ? undefined : `unknown key "${key}". ${suggest(key, Object.keys(shape))}`;
+    },
+  });
+}
+
+/** A key that may be left out. `help` is what an editor shows for it. */
+export function optional<T extends z.ZodMiniType>(schema: T, help: string): z.ZodMiniOptional<T> {
+  return z.optional(schema).check(z.describe(help));
+}
+
+export const text = z.string().check(z.minLength(1));
+
+export const texts = z.array(text);
+
+/** The keys that every entry of `policies` has. */
+export function entryKeys<Use extends string>(
+  use: Use,
+): { use: z.ZodMiniLiteral<Use>; name: z.ZodMiniOptional<typeof text> } {
+  return { use: z.literal(use), name: optional(text, "What decisions call this policy. Default: its `use`.") };
+}
+
+export function refusal(fallback: "ask" | "deny"): z.ZodMiniOptional<z.ZodMiniEnum<{ ask: "ask"; deny: "deny" }>> {
+  return optional(z.enum(["ask", "deny"]), `Deny the call, or ask a person. Default: ${fallback}.`);
+}

@@ -1,0 +1,59 @@
+import { compileLabels, type Labels } from "../labels/labels.ts";
+import { compilePolicies, type Active } from "../policies/compile.ts";
+import type { PolicyEntry } from "../policies/kinds.ts";
+import { DEFAULT_PRESETS, PRESETS } from "../presets/index.ts";
+import type { GatewaySettings } from "./gateway-settings.ts";
+import type { Settings } from "./schema.ts";
+
+/** A policy file with all that it extends, ready for the engine. */
+export interface PolicyFile {
+  labels: Labels;
+  /** `policies` as written, and `trifecta` if it was not listed. */
+  entries: readonly PolicyEntry[];
+  policies: readonly Active[];
+  gateway: GatewaySettings;
+  /** The text of each file that was read, by its path. */
+  sources: ReadonlyMap<string, string>;
+}
+
+function mergeGateways(files: readonly Settings[]): GatewaySettings {
+  return files.reduce<GatewaySettings>(
+    (merged, { gateway }) => ({
+      ...merged,
+      ...gateway,
+      upstreams: { ...merged.upstreams, ...gateway?.upstreams },
+      mcp: { ...merged.mcp, ...gateway?.mcp },
+    }),
+    {},
+  );
+}
+
+/** `files` come in the order that they apply, each after those that it extends. */
+export async function compilePolicyFile(
+  files: readonly Settings[],
+  sources: PolicyFile["sources"],
+): Promise<PolicyFile> {
+  const labels = await compileLabels(files);
+  const entries = files.flatMap((file) => file.policies ?? []);
+  if (!entries.some((entry) => entry.use === "trifecta")) entries.push({ use: "trifecta" });
+  return { labels, entries, policies: compilePolicies(entries, labels), gateway: mergeGateways(files), sources };
+}
+
+/** Adds a preset to `files`, after those that it extends, unless `seen` holds it. */
+export async function addPreset(name: string, files: Settings[], seen: Set<string>): Promise<void> {
+  const load = PRESETS[name];
+  if (!load) throw new Error(`there is no preset "${name}"`);
+  if (seen.has(name)) return;
+  seen.add(name);
+  const preset = await load();
+  for (const base of preset.extends ?? []) await addPreset(base, files, seen);
+  files.push(preset);
+}
+
+/** The built-in presets and the trifecta policy: what the check uses when there is no policy file. */
+export async function defaultPolicyFile(): Promise<PolicyFile> {
+  const files: Settings[] = [];
+  const seen = new Set<string>();
+  for (const name of DEFAULT_PRESETS) await addPreset(name, files, seen);
+  return compilePolicyFile(files, new Map());
+}
