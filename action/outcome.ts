@@ -16,6 +16,8 @@ export interface Finding {
   unlisted?: string[];
   /** It was an `ask`, and the transcript shows that a person approved it. */
   approved?: boolean;
+  /** The baseline accepts it, for this reason. */
+  accepted?: string;
 }
 
 /** Something to say about a file that is not a finding. */
