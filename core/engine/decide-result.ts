@@ -9,7 +9,7 @@ import { findClosed, findOpen } from "./open-calls.ts";
 import { combine, failure, type Raised } from "./rulings.ts";
 import { Session, policiesOf } from "./session.ts";
 import type { State } from "./state.ts";
-import type { Change, PolicyNote, Step } from "./step.ts";
+import type { Change, Step } from "./step.ts";
 
 function factsOf(result: ResultEvent, call: Call, policies: readonly Active[], state: State): Facts {
   const facts: Facts = { empty: call.legs.private && call.lookup && isEmpty(result, call, state.vars) };
@@ -64,15 +64,13 @@ export function decideResult(file: PolicyFile, state: State, event: ResultEvent)
   const decision = event.facts ? ALLOW : judge(event, call, policies);
   if (!call) return { event, decision, change: unknownResult(event, policies, state), watch: "none" };
 
-  let notes: PolicyNote[] | undefined;
-  if (open?.admitted === false) {
-    notes = recordCall(policies, call, state, new Session(file, state, call.subAgent ? call.session : undefined));
-  }
+  const session = new Session(file, state, call.subAgent ? call.session : undefined);
+  let notes = open?.admitted === false ? recordCall(policies, call, state, session) : undefined;
   const facts = event.facts ?? factsOf(event, call, policies, state);
   if (facts.found) {
     for (const { use, key, policy } of policies) {
       const found = facts.found[key];
-      const note = found === undefined ? undefined : policy.recordResult?.(found, call, state.policies[key]);
+      const note = found === undefined ? undefined : policy.recordResult?.(found, call, state.policies[key], session);
       if (note !== undefined) (notes ??= []).push({ use, key, note });
     }
   }

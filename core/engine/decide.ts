@@ -12,24 +12,19 @@ import type { Change, Step } from "./step.ts";
 export const MOST_ADDED_POLICIES = 32;
 
 function promptChange(file: PolicyFile, state: State, prompt: PromptEvent): Change {
-  const { legs = [], file: source, line } = prompt;
-  const lights = legs
-    .filter((leg) => leg !== "outbound")
-    .map(
-      (leg): Evidence => ({
-        call: "prompt",
-        tool: "prompt",
-        kind: "prompt",
-        leg,
-        note: `lit ${leg}`,
-        file: source,
-        line,
-      }),
-    );
+  const { legs = [], line } = prompt;
+  const source: Evidence = {
+    call: "prompt",
+    tool: "prompt",
+    kind: "prompt",
+    note: "was given",
+    file: prompt.file,
+    line,
+  };
+  const lights = legs.filter((leg) => leg !== "outbound").map((leg) => ({ ...source, leg, note: `lit ${leg}` }));
   const isUsers = !legs.includes("untrusted") && prompt.session === (state.root ?? prompt.session);
-  if (!isUsers) return { lights };
   const notes = policiesOf(file, state).flatMap(({ use, key, policy }) => {
-    const note = policy.recordPrompt?.(prompt, state.policies[key]);
+    const note = policy.recordPrompt?.(prompt, source, isUsers);
     return note === undefined ? [] : [{ use, key, note }];
   });
   return { lights, notes };

@@ -1,5 +1,6 @@
 import type { Evidence } from "../decision.ts";
 import type { JsonObject } from "../json.ts";
+import type { Call } from "../labels/call.ts";
 import { compilePolicies, type Active } from "../policies/compile.ts";
 import type { SessionView } from "../policies/policy.ts";
 import type { PolicyFile } from "../policy-file/policy-file.ts";
@@ -48,6 +49,10 @@ export class Session implements SessionView {
 
   get private(): Evidence | undefined {
     return privateSource(this.#state);
+  }
+
+  vouchesFor(call: Call): boolean {
+    return this.#file.policies.some(({ key, policy }) => policy.vouchesFor?.(call, this.#state.policies[key], this));
   }
 
   /** Only the file's own, so that an added policy cannot shadow a score that a rule reads. Throws if a `start` does. */

@@ -15,6 +15,8 @@ export interface Call extends Place {
   legs: Legs;
   /** Destinations found in a shell command. */
   reaches: string[] | undefined;
+  /** Its channel saw it send to a place that its destinations do not show. */
+  sendsElsewhere: boolean;
   /** No label applies, so it has all three legs. */
   unlisted: boolean;
   /** An empty result withdraws its `private` light. */

@@ -56,6 +56,7 @@ export function classify(labels: Labels, event: CallEvent, vars: JsonObject, sub
     label: UNLISTED.label,
     legs: UNLISTED.legs,
     reaches: undefined,
+    sendsElsewhere: event.legs?.includes("outbound") ?? false,
     unlisted: false,
     lookup: false,
     fault: undefined,

@@ -17,6 +17,13 @@ const label = mapping({
   ),
   http: optional(z.union([route, z.array(route)]), "The requests that are this tool, with :name and *."),
   deny: optional(text, "Deny the call whatever the session has done, for this reason."),
+  targets: optional(texts, "provenance: the arguments that pick what it changes. []: only its links are checked."),
+  typed: optional(texts, "provenance: the arguments that only the user may supply, for what cannot be undone."),
+  vouches: optional(
+    z.union([z.literal(true), texts]),
+    "provenance: the fields of its result that outsiders cannot set, whatever was asked. true: all. []: none.",
+  ),
+  links: optional(z.boolean(), "provenance: a link in its result may be opened or quoted exactly as written."),
   ...workspaceLabelKeys,
 });
 

@@ -2,13 +2,14 @@ import * as z from "zod/mini";
 import { intent } from "./intent.ts";
 import { limit } from "./limit.ts";
 import type { PolicyKind } from "./policy.ts";
+import { provenance } from "./provenance.ts";
 import { redact } from "./redact.ts";
 import { risk } from "./risk.ts";
 import { rule } from "./rule.ts";
 import { trifecta } from "./trifecta.ts";
 
 /** When several give the strictest verdict, a decision names them in this order. */
-export const POLICY_KINDS = [intent, trifecta, risk, rule, limit, redact] as readonly PolicyKind[];
+export const POLICY_KINDS = [intent, trifecta, provenance, risk, rule, limit, redact] as readonly PolicyKind[];
 
 /** One entry of `policies`. The rest of its keys belong to its kind. */
 export interface PolicyEntry {

@@ -14,6 +14,8 @@ export interface SessionView {
   private: Evidence | undefined;
   /** The file's risk scores, by policy name. */
   scores(): Record<string, number>;
+  /** Whether the file's `provenance` policy finds all that this call uses vouched for. */
+  vouchesFor(call: Call): boolean;
 }
 
 /**
@@ -26,16 +28,17 @@ export interface Policy<State = unknown, Note = unknown, Found = unknown> {
   recordCall?(call: Call, state: State | undefined, session: SessionView): Note | undefined;
   /** A call ran, but which one is no longer known. Assume the worst. */
   recordUnknown?(source: Evidence, state: State | undefined): Note | undefined;
-  /** Only for a prompt that a harness reported for the session itself, with no `untrusted` leg. */
-  recordPrompt?(prompt: PromptEvent, state: State | undefined): Note | undefined;
+  /** A prompt is the user's unless it is `untrusted` or a sub-agent's. */
+  recordPrompt?(prompt: PromptEvent, source: Evidence, isUsers: boolean): Note | undefined;
   /** Whether it needs the content of this call's result. */
   watches?(call: Call): boolean;
   /** Takes what it needs from a watched result. This is stored, so it must not hold the content. */
   inspect?(result: ResultEvent, call: Call): Found | undefined;
-  recordResult?(found: Found, call: Call, state: State | undefined): Note | undefined;
+  recordResult?(found: Found, call: Call, state: State | undefined, session: SessionView): Note | undefined;
   /** Whether this call's result must pass `judgeResult` before the agent sees it. */
   masksResult?(call: Call): boolean;
   judgeResult?(result: ResultEvent): Objection | undefined;
+  vouchesFor?(call: Call, state: State | undefined, session: SessionView): boolean;
   score?(state: State | undefined, vars: JsonObject): number;
 }
 

@@ -10,14 +10,15 @@ export const trifecta = defineKind({
   schema: mapping({
     ...entryKeys("trifecta"),
     verdict: optional(z.enum(["deny", "ask", "allow"]), "Default: deny. allow turns it off."),
+    unless: optional(z.literal("vouched"), "Pass a call that provenance finds vouched for. This turns provenance on."),
   }),
-  compile: ({ verdict = "deny" }) => ({
+  compile: ({ verdict = "deny", unless }) => ({
     judge(call, _state, session) {
       if (verdict === "allow" || !call.legs.outbound) return undefined;
       const untrusted = session.untrusted;
       if (!untrusted) return undefined;
       const secret = session.private ?? (call.legs.private ? evidenceOf(call, "lit private", "private") : undefined);
-      if (!secret) return undefined;
+      if (!secret || (unless && session.vouchesFor(call))) return undefined;
       return {
         verdict,
         cause: `${call.tool} would complete the lethal trifecta: it can send data out, after ${nameOf(untrusted)} brought in untrusted text and ${nameOf(secret)} reached private data.`,

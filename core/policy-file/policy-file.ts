@@ -8,7 +8,7 @@ import type { Settings } from "./schema.ts";
 /** A policy file with all that it extends, ready for the engine. */
 export interface PolicyFile {
   labels: Labels;
-  /** `policies` as written, and `trifecta` if it was not listed. */
+  /** `policies` as written, and those that apply without being listed. */
   entries: readonly PolicyEntry[];
   policies: readonly Active[];
   gateway: GatewaySettings;
@@ -35,7 +35,8 @@ export async function compilePolicyFile(
 ): Promise<PolicyFile> {
   const labels = await compileLabels(files);
   const entries = files.flatMap((file) => file.policies ?? []);
-  if (!entries.some((entry) => entry.use === "trifecta")) entries.push({ use: "trifecta" });
+  const implied = entries.some((entry) => entry.unless === "vouched") ? ["trifecta", "provenance"] : ["trifecta"];
+  for (const use of implied) if (!entries.some((entry) => entry.use === use)) entries.push({ use });
   return { labels, entries, policies: compilePolicies(entries, labels), gateway: mergeGateways(files), sources };
 }
 

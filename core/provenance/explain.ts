@@ -1,0 +1,49 @@
+import { nameOf, type Evidence, type Objection } from "../decision.ts";
+import type { Destination } from "../destinations/destination.ts";
+import type { Call } from "../labels/call.ts";
+import { maskSecrets } from "../masking/mask.ts";
+import type { Unvouched } from "./unvouched.ts";
+import type { Vouching } from "./vouching.ts";
+
+const LONGEST_SHOWN = 80;
+
+/** Enough to know the value by. What an agent added to a URL may be the very data that it was leaking. */
+function shown(value: Destination, argument: string, isCopied: boolean): string {
+  let text = value.text;
+  if (value.kind === "url" && !isCopied) text = `${value.scheme}://${value.host}/${value.path === "/" ? "" : "…"}`;
+  else if (value.kind === "unreadable" && !isCopied) return "a value that does not parse";
+  const masked = Object.values(maskSecrets({ [argument]: text }))[0] as string;
+  return JSON.stringify(masked.length > LONGEST_SHOWN ? `${masked.slice(0, LONGEST_SHOWN)}…` : masked);
+}
+
+/** Says what was not vouched for, where it came from and what to do. `untrusted` is what lit that leg. */
+export function explain(
+  call: Call,
+  found: Unvouched,
+  vouching: Vouching,
+  untrusted: Evidence,
+): Omit<Objection, "verdict"> {
+  const after = `after ${nameOf(untrusted)} brought in untrusted text`;
+  if (!("value" in found)) {
+    const fault =
+      found.role === "undeclared" ? "nothing says where to" : "it has too many destinations and links to check";
+    return {
+      cause: `${call.tool} can send data out ${after}, and ${fault}.`,
+      advice: "Have a person approve it, or give its label the `destinations` or `targets` that say what it acts on.",
+      evidence: [untrusted],
+    };
+  }
+  const { role, argument, value } = found;
+  const origin = vouching.origin(value);
+  const what = `${shown(value, argument ?? "link", origin !== undefined)} (${argument ?? "a link"})`;
+  const fault = role === "typed" ? "the user did not type" : "nobody vouched for";
+  const which =
+    origin?.standing === "steered" ? "a lookup that untrusted text may have steered" : "which outsiders can write";
+  return {
+    cause: origin
+      ? `${call.tool} uses ${what}, which ${fault}. It first came from ${nameOf(origin.from)}, ${which}.`
+      : `${call.tool} uses ${what}, which ${fault}. The agent came up with it ${after}.`,
+    advice: "If it is right, have a person approve the call, give the value in the prompt, or add it to `trusted`.",
+    evidence: [origin ? { ...origin.from, note: "supplied the value" } : untrusted],
+  };
+}

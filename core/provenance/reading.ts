@@ -1,0 +1,116 @@
+import { parse } from "yaml";
+import { linksIn } from "../destinations/links.ts";
+import { pathsOf } from "../destinations/of-call.ts";
+import { isObject, stringsIn, valuesAt, type JsonObject } from "../json.ts";
+import { unwrap } from "../labels/emptiness.ts";
+import { hashValue, keyOf, keysInLeaf, leavesOf } from "./values.ts";
+import { hashWord, indexOf, wordsOf, type Index } from "./words.ts";
+
+const MOST_VALUES = 4096;
+
+/** What is remembered of one text: hashes, never the text. */
+export interface Reading {
+  /** The text's length, which is what counts against the session's memory. */
+  size: number;
+  /** The values that it can vouch for. */
+  values?: Index;
+  /** Its links, where those may be opened or quoted. */
+  links?: Index;
+  /** The words that an outsider, or an agent that has read one, may have chosen. */
+  words?: Index;
+}
+
+export interface Plan {
+  /** All of it can vouch, or just these fields. */
+  vouches: true | readonly string[];
+  links: boolean;
+  words: boolean;
+  /** A result that repeats these has not named them. */
+  args?: JsonObject;
+}
+
+/** Tools print records as JSON, YAML or Python literals. A real parser keeps a field's text from posing as a field. */
+function structureOf(content: unknown, asYaml: boolean): unknown {
+  if (typeof content !== "string") return content;
+  try {
+    return JSON.parse(content, (_key, value: unknown) =>
+      Number.isSafeInteger(value) || !Number.isInteger(value) ? value : null,
+    );
+  } catch {
+    try {
+      return asYaml
+        ? parse(content, { schema: "failsafe", uniqueKeys: false, maxAliasCount: 0, logLevel: "error" })
+        : content;
+    } catch {
+      return content;
+    }
+  }
+}
+
+/** The text of `value` that is not at one of `paths`. */
+function textOutside(value: unknown, paths: readonly (readonly string[])[]): string[] {
+  if (paths.length === 0) return [...stringsIn(value), ...(typeof value === "string" ? [] : leavesOf(value))];
+  if (paths.some((path) => path.length === 0)) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => textOutside(item, paths));
+  if (!isObject(value)) return leavesOf(value);
+  return Object.entries(value).flatMap(([key, item]) => {
+    const below = paths.filter(([first]) => first === key || first === "*").map((path) => path.slice(1));
+    return [key, ...textOutside(item, below)];
+  });
+}
+
+function read(raw: unknown, { vouches, links, words, args }: Plan): Omit<Reading, "size"> {
+  const paths = vouches === true ? [[]] : pathsOf(vouches);
+  const content = structureOf(unwrap(raw), vouches !== true && vouches.length > 0);
+  const reading: Omit<Reading, "size"> = {};
+  if (paths.length > 0) {
+    const keys = new Set(paths.flatMap((path) => leavesOf(valuesAt(content, path))).flatMap(keysInLeaf));
+    reading.values = indexOf([...keys].slice(0, MOST_VALUES).map(hashValue));
+  }
+  if (links) {
+    const found = linksIn(content).filter(({ kind }) => kind === "url");
+    reading.links = indexOf(found.slice(0, MOST_VALUES).map(keyOf).map(hashValue));
+  }
+  if (words) {
+    // Text that is not parsed may spell a line break as \n, which would glue an "n" to the next word.
+    const text = textOutside(content, paths).join("\n");
+    const found = new Set(wordsOf(text.includes("\\") ? `${text} ${text.replaceAll(/\\[nrt]/g, " ")}` : text));
+    for (const echoed of wordsOf(leavesOf(args).join("\n"))) found.delete(echoed);
+    reading.words = indexOf(Array.from(found, hashWord));
+  }
+  return reading;
+}
+
+/** Reads its text when first asked or stored. Most texts of a replay never are. */
+export class LazyReading implements Reading {
+  readonly size: number;
+  #unread: { content: unknown; plan: Plan } | undefined;
+  #read: Omit<Reading, "size"> = {};
+
+  constructor(content: unknown, size: number, plan: Plan) {
+    this.size = size;
+    this.#unread = { content, plan };
+  }
+
+  #force(): Omit<Reading, "size"> {
+    if (this.#unread) this.#read = read(this.#unread.content, this.#unread.plan);
+    this.#unread = undefined;
+    return this.#read;
+  }
+
+  get values(): Index | undefined {
+    return this.#force().values;
+  }
+
+  get links(): Index | undefined {
+    return this.#force().links;
+  }
+
+  get words(): Index | undefined {
+    return this.#force().words;
+  }
+
+  toJSON(): Reading {
+    return { size: this.size, ...this.#force() };
+  }
+}

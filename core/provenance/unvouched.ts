@@ -1,0 +1,80 @@
+import { parseDestinations, type Destination } from "../destinations/destination.ts";
+import { linksIn } from "../destinations/links.ts";
+import { destinationsAt, pathsOf } from "../destinations/of-call.ts";
+import { valuesAt, type JsonObject } from "../json.ts";
+import type { Call } from "../labels/call.ts";
+import { keyOf, leavesOf } from "./values.ts";
+import type { Vouching } from "./vouching.ts";
+
+/** More than any real call has. Past it, checking each one would take too long. */
+const MOST_VALUES = 256;
+
+export type Unvouched =
+  | { role: "destination" | "target" | "typed"; argument: string; value: Destination }
+  | { role: "link"; argument?: undefined; value: Destination }
+  | { role: "undeclared" | "too many" };
+
+/** A value as written, and then as the address or link that it may be. */
+function spellingsOf(leaf: string): Destination[] {
+  const parsed = /[@./]/.test(leaf) ? parseDestinations(leaf) : [];
+  return [{ kind: "name", text: leaf }, ...(parsed.length === 1 ? parsed : [])];
+}
+
+function filledLeaves(value: unknown): string[] {
+  return leavesOf(value).filter((leaf) => leaf.trim() !== "");
+}
+
+function leavesAt(args: JsonObject, argument: string): string[] {
+  const [path = []] = pathsOf([argument]);
+  const values = valuesAt(args, path);
+  return filledLeaves(values.map((value) => (typeof value === "boolean" ? String(value) : value)));
+}
+
+/** Whether every argument is the user's own, so that no outsider chose what this call looked up. */
+export function isUsersQuestion({ args, digest }: Call, vouching: Vouching): boolean {
+  const leaves = filledLeaves(args);
+  if (digest !== undefined || leaves.length > MOST_VALUES) return false;
+  return leaves.every((leaf) => spellingsOf(leaf).some((value) => vouching.asked(value)));
+}
+
+/** Whether the call reads a URL and sends nothing but that URL. */
+function onlyOpens({ args, legs }: Call, url: Destination): boolean {
+  const isPartOfIt = (leaf: string): boolean => parseDestinations(leaf).every((part) => keyOf(part) === keyOf(url));
+  return legs.untrusted && filledLeaves(args).every((leaf) => leaf === "GET" || isPartOfIt(leaf));
+}
+
+/** Whether provenance has anything to ask of a call. */
+export function isAction({ legs, label }: Call): boolean {
+  return legs.outbound || label.targets !== undefined || label.typed !== undefined;
+}
+
+/** The first thing about an action that nobody vouched for. */
+export function findUnvouched(call: Call, vouching: Vouching): Unvouched | undefined {
+  const { args, label, reaches = [] } = call;
+  const { destinations = [], targets, typed } = label;
+  const sent = [
+    ...destinations.flatMap((argument) => destinationsAt(args, [argument]).map((value) => ({ argument, value }))),
+    ...reaches.flatMap(parseDestinations).map((value) => ({ argument: "command", value })),
+  ];
+  if (call.sendsElsewhere || (sent.length === 0 && !targets && !typed)) return { role: "undeclared" };
+
+  const named = (["typed", "target"] as const).flatMap((role) =>
+    ((role === "typed" ? typed : targets) ?? []).flatMap((argument) =>
+      leavesAt(args, argument).map((leaf) => ({ role, argument, spellings: spellingsOf(leaf) })),
+    ),
+  );
+  const links = new Map(linksIn(args).map((link) => [keyOf(link), link]));
+  if (sent.length + named.length + links.size > MOST_VALUES) return { role: "too many" };
+
+  for (const { argument, value } of sent) {
+    if (!vouching.destination(value, value.kind === "url" && onlyOpens(call, value))) {
+      return { role: "destination", argument, value };
+    }
+  }
+  for (const { role, argument, spellings } of named) {
+    if (!spellings.some((value) => vouching[role](value)))
+      return { role, argument, value: spellings[0] as Destination };
+  }
+  for (const value of links.values()) if (!vouching.destination(value, true)) return { role: "link", value };
+  return undefined;
+}
