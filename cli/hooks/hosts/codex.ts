@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isObject } from "../../../core/json.ts";
+import type { Host } from "../host.ts";
+import { asText, nameIn, textOf, toolOf } from "../input.ts";
+
+const NOTIFICATION = "<subagent_notification>";
+
+/** Codex can start in any folder of a project, and does not say which project that is. */
+function projectOf(cwd: string): string {
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+    if (existsSync(join(folder, codex.settings.path))) return folder;
+  }
+  return cwd;
+}
+
+export const codex: Host = {
+  moments: { SessionStart: "start", UserPromptSubmit: "prompt", PreToolUse: "call", PostToolUse: "result" },
+  settings: {
+    path: ".codex/hooks.json",
+    handler: (moment, timeout) => (moment === "start" ? { timeout } : { timeout, onFailure: "block" }),
+    activation: "Start Codex and trust the new hooks in /hooks, since it skips them until then. Then start it again.",
+  },
+  workspace: (input) => projectOf(nameIn(input, "cwd")),
+  prompt: (input) => ({ text: textOf(input, "prompt").split(NOTIFICATION, 1)[0] as string }),
+  call: (input) => ({ ...toolOf(input), id: nameIn(input, "tool_use_id") }),
+  result: (input) => ({ content: input.tool_response }),
+  async *origins(transcript) {
+    const { firstIn } = await import("../transcript.ts");
+    const origin = await firstIn(transcript, ({ payload }) => isObject(payload) && payload.forked_from_id);
+    if (typeof origin === "string") yield origin;
+  },
+  reply(moment, { verdict, reason, content }) {
+    if (moment !== "call") return { decision: "block", reason: verdict === "modify" ? asText(content) : reason };
+    // Codex runs the tool on `ask`, and takes masked arguments only together with `allow`.
+    const permissionDecisionReason = verdict === "modify" ? `${reason} Call it again without those values.` : reason;
+    return {
+      hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
+    };
+  },
+};

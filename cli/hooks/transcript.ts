@@ -1,0 +1,19 @@
+import { open } from "node:fs/promises";
+import { isObject, type JsonObject } from "../../core/json.ts";
+
+/** The first value that `pick` finds in a JSON Lines file. One that is missing or damaged has none. */
+export async function firstIn(path: string, pick: (line: JsonObject) => unknown): Promise<unknown> {
+  const file = await open(path).catch(() => undefined);
+  try {
+    for await (const text of file?.readLines() ?? []) {
+      const line: unknown = JSON.parse(text);
+      const found = isObject(line) ? pick(line) : undefined;
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  } catch {
+    return undefined;
+  } finally {
+    await file?.close();
+  }
+}
