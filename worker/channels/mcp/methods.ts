@@ -1,0 +1,99 @@
+import { isObject, type JsonObject } from "../../../core/json.ts";
+import type { Guard } from "./guard.ts";
+import { LOG_LEVELS, flagsOf, initializeParams, type Shape } from "./handshake.ts";
+import { CODES, RpcError } from "./message.ts";
+
+/** All that a request may take to the server. Whatever it does not name stays behind. */
+export type Reading =
+  | { params: JsonObject; name?: undefined }
+  | {
+      /** The request is a call of the tool `mcp__<server>__<name>`. */
+      name: string;
+      args: JsonObject;
+      paramsFor(args: JsonObject): JsonObject;
+    };
+
+type Reader = (params: JsonObject, guard: Guard, method: string) => Reading;
+
+/** The call that an answer to a server's request is. */
+export const ANSWER = "input/answer";
+export const LIST_CHANGES: Shape = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+const LONGEST_TOOL_NAME = 512;
+
+function invalid(fault: string): never {
+  throw new RpcError(CODES.invalidParams, fault);
+}
+
+const bare: Reader = () => ({ params: {} });
+
+function list({ cursor }: JsonObject, { seal }: Guard): { params: JsonObject } {
+  if (cursor == null) return { params: {} };
+  return { params: { cursor: seal.open(cursor) ?? invalid("The server did not give this session that cursor.") } };
+}
+
+function resourceList(given: JsonObject, guard: Guard): Reading {
+  const { params } = list(given, guard);
+  return guard.judgesResourceList ? { name: "resources/list", args: {}, paramsFor: () => params } : { params };
+}
+
+/** A call named after its method, whose arguments are these of its parameters. */
+function callWith(...keys: string[]): Reader {
+  return (params, _guard, method) => ({
+    name: method,
+    args: Object.fromEntries(keys.filter((key) => params[key] !== undefined).map((key) => [key, params[key]])),
+    paramsFor: (args) => args,
+  });
+}
+
+function toolCall(params: JsonObject): Reading {
+  const { name } = params;
+  const args = params.arguments ?? {};
+  if (typeof name !== "string" || name === "" || name.length > LONGEST_TOOL_NAME) {
+    invalid(`"name" must be a string of 1 to ${LONGEST_TOOL_NAME} characters.`);
+  }
+  if (READERS.has(name) && name.includes("/")) invalid(`A tool cannot be named "${name}": that is a method's label.`);
+  if (name === ANSWER) invalid(`A tool cannot be named "${name}": that is the label of answers.`);
+  if (!isObject(args)) invalid('"arguments" must be an object.');
+  // Some servers match names in any case, and would act on the one that the policy did not read.
+  const keys = Object.keys(args);
+  if (new Set(keys.map((key) => key.toUpperCase().toLowerCase())).size < keys.length) {
+    invalid("Two arguments have names that differ only in case.");
+  }
+  return { name, args, paramsFor: (judged) => ({ name, arguments: judged }) };
+}
+
+function listen({ notifications }: JsonObject): Reading {
+  const changes = flagsOf(notifications, LIST_CHANGES);
+  const uri = isObject(notifications) ? notifications.resourceSubscriptions : undefined;
+  if (!Array.isArray(uri) || uri.length === 0) return { params: { notifications: changes } };
+  return {
+    name: "resources/subscribe",
+    args: { uri },
+    paramsFor: (args) => ({ notifications: { ...changes, resourceSubscriptions: args.uri } }),
+  };
+}
+
+const READERS = new Map<string, Reader>([
+  ["initialize", (params) => ({ params: initializeParams(params) })],
+  ["server/discover", bare],
+  ["ping", bare],
+  ["logging/setLevel", ({ level }) => ({ params: LOG_LEVELS.includes(level) ? { level } : invalid("No such level.") })],
+  ["tools/list", list],
+  ["prompts/list", list],
+  ["resources/templates/list", list],
+  ["resources/list", resourceList],
+  ["tools/call", toolCall],
+  ["resources/read", callWith("uri")],
+  ["resources/subscribe", callWith("uri")],
+  ["resources/unsubscribe", callWith("uri")],
+  ["prompts/get", callWith("name", "arguments")],
+  ["completion/complete", callWith("ref", "argument", "context")],
+  ["subscriptions/listen", listen],
+]);
+
+/** Throws an `RpcError` for a method that is not listed here, since nobody knows what it carries. */
+export function readRequest(method: string, params: JsonObject, guard: Guard): Reading {
+  const reader = READERS.get(method);
+  if (!reader) throw new RpcError(CODES.noMethod, "Method not found: Trifence passes on only those that it can judge.");
+  return reader(params, guard, method);
+}
