@@ -1,5 +1,7 @@
 import { InputError, type JsonObject } from "../core/index.ts";
 
+export const DEFAULT_POLICY = "trifence.yaml";
+
 export function oneOf<Choice extends string>(option: string, given: string, choices: readonly Choice[]): Choice {
   const choice = choices.find((valid) => valid === given);
   if (choice) return choice;

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
+import { DEFAULT_POLICY } from "../action/options.ts";
 import { defaultPolicyFile, loadPolicyFile, type PolicyFile } from "../core/index.ts";
-
-export const DEFAULT_POLICY = "trifence.yaml";
 
 /** The file that a command uses: the one that `--policy` gave, else `trifence.yaml` if there is one. */
 export function findPolicy(given: string | undefined): string | undefined {
