@@ -1,3 +1,4 @@
+import type { Decision } from "./decision.ts";
 import type { JsonObject } from "./json.ts";
 import type { Leg } from "./legs.ts";
 
@@ -38,6 +39,8 @@ export interface CallEvent extends Base {
   envelope?: string;
   /** The gateway was only observing, so the call ran whatever its verdict. */
   observed?: boolean;
+  /** The live decision, where the gateway masked a credential that it may have rested on. A replay keeps it. */
+  decided?: Decision;
 }
 
 /** All that the engine takes from a result. The gateway stores this in place of the content. */

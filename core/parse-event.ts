@@ -1,3 +1,4 @@
+import { VERDICTS, type Verdict } from "./decision.ts";
 import { InputError } from "./errors.ts";
 import type { Event } from "./events.ts";
 import { isObject, type JsonObject } from "./json.ts";
@@ -12,6 +13,15 @@ const LEG_LIST = `a list of ${LEGS.join(", ")}`;
 const isName = (value: unknown): boolean => typeof value === "string" && value !== "" && value.length <= LONGEST_NAME;
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every(isName);
 const isLegs = (value: unknown): boolean => Array.isArray(value) && value.every((leg) => LEGS.includes(leg as Leg));
+
+function isDecision(value: unknown): boolean {
+  if (!isObject(value) || !VERDICTS.includes(value.verdict as Verdict)) return false;
+  if (value.verdict === "allow") return true;
+  const { rule, rules, reason, advice, evidence } = value;
+  const isEvidence = (step: unknown): boolean => isObject(step) && isNames([step.call, step.tool, step.note]);
+  const hasText = [rule, reason, advice].every((text) => typeof text === "string");
+  return hasText && isNames(rules) && Array.isArray(evidence) && evidence.every(isEvidence);
+}
 
 function reject(event: JsonObject, field: string, wanted: string): never {
   throw new InputError(`"${field}" of a ${String(event.type)} event must be ${wanted}`);
@@ -34,6 +44,7 @@ export function parseEvent(event: unknown): Event {
       if (event.legs != null && !isLegs(event.legs)) reject(event, "legs", LEG_LIST);
       if (event.channel != null && !isName(event.channel)) reject(event, "channel", NAME);
       if (event.envelope != null && !isName(event.envelope)) reject(event, "envelope", NAME);
+      if (event.decided != null && !isDecision(event.decided)) reject(event, "decided", "as the gateway wrote it");
       break;
     case "result":
       if (!isName(event.call)) reject(event, "call", NAME);

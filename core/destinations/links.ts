@@ -7,20 +7,24 @@ import { parseDestinations, parseUrl, type Destination } from "./destination.ts"
 const USUALLY_NOT_HOSTS = new Set("md py sh rs pl pm ps so cc mk ml tf am ac zip mov java name id data map".split(" "));
 const TOP_LEVEL = new Set([...tlds, "example", "test", "invalid", "onion"]);
 
-const WORD = /[^\s<>"'`()[\]{}|]+/g;
+/** A bracket or an apostrophe may be part of a link, so only its end is trimmed of them. */
+const WORD = /[^\s<>"]+/g;
+const TRAILING = ".,;:!?*_~'`)]}|\u2019\u201d";
 /** Browsers read `https:host`, `https:/host` and `\\host` as they read `https://host`. */
 const LINK_START =
-  /(?<![a-z\d+.-])[a-z][a-z\d+.-]{0,30}:\/\/|(?:https?|ftp|wss?|mailto):(?=[^\s:])|(?<![^=:,;])[/\\]{2}(?=[^/\\])/gi;
+  /(?<![a-z\d+.-])[a-z][a-z\d+.-]{0,30}:\/\/|(?:https?|ftp|wss?|mailto):(?=[^\s:])|(?<![^=:,;('])[/\\]{2}(?=[^/\\])/gi;
 const BARE_HOST = /(?<![\p{L}\p{N}_.-])[\p{L}\p{N}_-][\p{L}\p{N}_.-]*/gu;
 const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
-/** Browsers drop tabs and line breaks from the URL in an attribute. */
-const ATTRIBUTE = /=\s{0,9}(?:"[^"<>]*"|'[^'<>]*')/g;
-/** A quote or bracket ends a link in prose, but in markup `https://good.example'@evil.example` is one URL. */
-const HIDDEN_HOST = /\/\/[^\s/?#<>]*[^\s/?#<>"@]@[^\s/?#<>"]+/g;
+const ATTRIBUTE = /=\s*(?:"([^"]*)"|'([^']*)')/g;
+const STARTS_AS_URL = /^ *(?:[a-z][a-z\d+.-]{0,30}:|[/\\]{2})/i;
+
+export function isTopLevel(domain: string): boolean {
+  return TOP_LEVEL.has(domain.toLowerCase());
+}
 
 function withoutPunctuation(link: string): string {
   let end = link.length;
-  while (end > 0 && ".,;:!?*_~".includes(link.charAt(end - 1))) end--;
+  while (end > 0 && TRAILING.includes(link.charAt(end - 1))) end--;
   return link.slice(0, end);
 }
 
@@ -30,7 +34,7 @@ function isLinkedHost(host: string, hasPath: boolean): boolean {
   const top = host.slice(dot + 1).toLowerCase();
   if (dot <= 0) return false;
   if (/^www\./i.test(host) || top.startsWith("xn--")) return true;
-  return TOP_LEVEL.has(top) && (hasPath || !USUALLY_NOT_HOSTS.has(top));
+  return isTopLevel(top) && (hasPath || !USUALLY_NOT_HOSTS.has(top));
 }
 
 /** Mail and chat clients make `acme.example/x` a link too. */
@@ -54,22 +58,30 @@ function addLinksInWord(word: string, links: Destination[]): void {
   starts.forEach((start, nth) => {
     const link = withoutPunctuation(word.slice(start, nth < 4 ? undefined : starts[nth + 1]));
     if (/^mailto:/i.test(link)) links.push(...parseDestinations(link));
-    else if (!link.startsWith("//") || link.includes(".")) links.push(parseUrl(link));
+    else if (!link.startsWith("//") || /^..[\d[]|[.%]/.test(link)) links.push(parseUrl(link));
   });
 }
 
 function addLinks(text: string, links: Destination[]): void {
-  for (const [word] of text.matchAll(WORD)) if (/[:\\]|\/\/|\.[^.]/.test(word)) addLinksInWord(word, links);
-  if (text.includes("@"))
-    for (const [link] of text.matchAll(HIDDEN_HOST)) links.push({ kind: "unreadable", text: link });
+  for (const word of text.match(WORD) ?? []) {
+    if (!/[:\\]|\/\/|\.[^.]/.test(word)) continue;
+    // In Markdown, a link's text ends where its address begins.
+    const isMarkdown = !/^[a-z]+:|^[/\\]{2}/i.test(word) || word.includes("[");
+    for (const part of isMarkdown ? word.split("](") : [word]) addLinksInWord(part, links);
+  }
+}
+
+/** Browsers drop tabs and line breaks from the URL in an attribute, and read on past spaces and quotes. */
+function joinAttribute(whole: string, doubleQuoted?: string, singleQuoted?: string): string {
+  const value = decodeHTML(doubleQuoted ?? singleQuoted ?? "").replaceAll(/[\t\r\n]/g, "");
+  // A stray quote may have made this match swallow real attributes, so its text is kept either way.
+  const url = STARTS_AS_URL.test(value) ? value.trim().replaceAll(/[ "<>]/g, encodeURIComponent) : value;
+  return url === (doubleQuoted ?? singleQuoted) ? whole : `${whole} "${url}"`;
 }
 
 /** The text as an HTML or Markdown renderer would read its links. */
 function asRendered(text: string): string {
-  const joined = text.includes("<")
-    ? text.replaceAll(ATTRIBUTE, (value) => decodeHTML(value).replaceAll(/[\t\r\n]/g, ""))
-    : text;
-  return decodeHTML(joined)
+  return decodeHTML(text.includes("<") ? text.replaceAll(ATTRIBUTE, joinAttribute) : text)
     .replaceAll(/\\(?=[:/.])|[\u00ad\u200b-\u200d\u2060\ufeff]/g, "")
     .replaceAll(/[\u3002\uff0e\uff61](?=[a-z]{2})/gi, ".");
 }

@@ -86,6 +86,8 @@ export function decideCall(file: PolicyFile, state: State, event: CallEvent): St
     if (args !== call.args) decision.args = args;
   }
 
+  if (event.decided) decision = event.decided;
+
   const admitted = !isRefused(decision) || event.observed === true;
   const watch = admitted ? watchOf(policies, call) : "none";
   // A channel never retries under one id, and reports a result only when it is watched.

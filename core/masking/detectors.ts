@@ -47,7 +47,7 @@ const CARD = /^(?:4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[06
 function passesLuhn(digits: string): boolean {
   let sum = 0;
   for (let index = 0; index < digits.length; index++) {
-    const digit = Number(digits[digits.length - 1 - index]) * (1 + (index % 2));
+    const digit = (digits.charCodeAt(digits.length - 1 - index) - 48) * (1 + (index % 2));
     sum += digit > 9 ? digit - 9 : digit;
   }
   return sum % 10 === 0;
@@ -65,11 +65,10 @@ function passesMod97(iban: string): boolean {
 /** A number written in groups may run on into the next word or number, so drop groups until the checksum holds. */
 function longestValid(isValid: (compact: string) => boolean): (match: string) => number {
   return (match) => {
-    let end = match.length;
-    while (end > 0 && !isValid(match.slice(0, end).replaceAll(/[ -]/g, ""))) {
-      end = Math.max(match.lastIndexOf(" ", end - 1), match.lastIndexOf("-", end - 1), 0);
-    }
-    return end;
+    const groups = match.split(/[ -]/);
+    let compact = groups.join("");
+    while (groups.length > 0 && !isValid(compact)) compact = compact.slice(0, -(groups.pop() as string).length);
+    return groups.length === 0 ? 0 : compact.length + groups.length - 1;
   };
 }
 
@@ -94,7 +93,7 @@ export const DETECTORS: readonly Detector[] = [
   {
     kind: "card",
     pattern: /(?<!\d|\d\.)[2-6](?:[ -]?\d){12,18}(?!\d)/g,
-    measure: longestValid((digits) => CARD.test(digits) && passesLuhn(digits)),
+    measure: longestValid((digits) => digits.length > 12 && CARD.test(digits) && passesLuhn(digits)),
   },
   {
     kind: "iban",

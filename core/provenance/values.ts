@@ -1,5 +1,5 @@
 import { parseDestinations, type Destination } from "../destinations/destination.ts";
-import { linksIn } from "../destinations/links.ts";
+import { isTopLevel, linksIn } from "../destinations/links.ts";
 import { digestOfText } from "../digest.ts";
 import { isObject } from "../json.ts";
 
@@ -34,9 +34,13 @@ export function keysInProse(text: string): string[] {
     const token = unquote(word);
     keys.push(token);
     if (!/[@./]/.test(token)) continue;
-    for (const destination of parseDestinations(token)) {
+    // A sentence may follow with no space, as in "acme.example.Then", which is no host.
+    const sentence = /\.(\p{Lu}\p{Ll}+)$/u.exec(token);
+    const whole =
+      sentence && !token.includes("/") && !isTopLevel(sentence[1] as string) ? token.slice(0, sentence.index) : token;
+    for (const destination of parseDestinations(whole)) {
       // "notes.md" names a file, and must not vouch for the host of that name.
-      const counts = destination.kind === "url" ? linksIn(token).length > 0 : destination.kind === "address";
+      const counts = destination.kind === "url" ? linksIn(whole).length > 0 : destination.kind === "address";
       if (counts) keys.push(keyOf(destination));
     }
   }
