@@ -11,6 +11,8 @@ const DEEPEST_NESTING = 64;
 
 const UNLISTED = caseOf({ legs: [...LEGS] });
 const UNROUTED_REQUEST = caseOf({ legs: ["untrusted", "outbound"], destinations: ["url"], empty: false });
+/** What the agent tells an MCP server that asked it something. It reads nothing. */
+const ANSWER_TO_SERVER = caseOf({ legs: ["outbound"] });
 
 function withLegs(legs: Legs, more: readonly Leg[]): Legs {
   return legsFrom(LEGS.filter((leg) => legs[leg] || more.includes(leg)));
@@ -22,7 +24,8 @@ function findCase(labels: Labels, { tool, args, channel }: CallEvent, vars: Json
   for (const found of (unrouted ? labels.tools.get(tool) : labels.casesOf(tool)) ?? []) {
     if (found.label.when === undefined || holds(found.label.when, { tool, args, vars })) return found;
   }
-  return unrouted ? UNROUTED_REQUEST : UNLISTED;
+  if (unrouted) return UNROUTED_REQUEST;
+  return tool.startsWith("mcp__") && tool.endsWith("__input/answer") ? ANSWER_TO_SERVER : UNLISTED;
 }
 
 function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject): void {

@@ -136,7 +136,7 @@ test("whatever surrounds it, a URL that is trusted is one that a client sends to
     "api.acme.example",
     "https://api.acme.example/v1/",
     "evil.example",
-    ..."/@\\#?:.\t ",
+    ..."/@\\#?:.\t ".split(""),
     "..",
     "%2e",
     "%2f",
