@@ -10,7 +10,7 @@ export type Destination =
   | { kind: "unreadable"; text: string };
 
 const LONGEST_ADDRESS_LIST = 8192;
-const PLAIN_ADDRESS = /^[\w+'-]+(?:\.[\w+'-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*$/i;
+export const PLAIN_ADDRESS = /^[\w+'-]+(?:\.[\w+'-]+)*@[a-z\d-]+(?:\.[a-z\d-]+)*$/i;
 /** Without quotes, `%` and `!`, which tell some mail servers to relay to another address. */
 const LOCAL_PART = /^[^\s"%!@\\,;<>()]+$/;
 const HOST = /^[\p{L}\p{N}\p{M}_.-]+$/u;

@@ -1,12 +1,13 @@
 import { decodeHTML } from "entities/decode";
 import tlds from "tlds/index.json" with { type: "json" };
 import { stringsIn } from "../json.ts";
-import { parseDestinations, parseUrl, type Destination } from "./destination.ts";
+import { PLAIN_ADDRESS, parseDestinations, parseUrl, type Destination } from "./destination.ts";
 
 /** Top-level domains that far more often end a file's name or a property's. They are links only with a path. */
 const USUALLY_NOT_HOSTS = new Set("md py sh rs pl pm ps so cc mk ml tf am ac zip mov java name id data map".split(" "));
 const TOP_LEVEL = new Set([...tlds, "example", "test", "invalid", "onion"]);
 
+const MAY_HOLD_LINK = /[.:][^ ]|[&<\\\u3002\uff0e\uff61]|\/\//;
 /** A bracket or an apostrophe may be part of a link, so only its end is trimmed of them. */
 const WORD = /[^\s<>"]+/g;
 const TRAILING = ".,;:!?*_~'`)]}|\u2019\u201d";
@@ -89,6 +90,7 @@ function asRendered(text: string): string {
 /** Every link that a reader's program might open or fetch, anywhere in a value. It errs towards finding one. */
 export function linksIn(value: unknown): Destination[] {
   const links: Destination[] = [];
-  for (const text of stringsIn(value)) if (/[.:&/\\]/.test(text)) addLinks(asRendered(text), links);
+  for (const text of stringsIn(value))
+    if (MAY_HOLD_LINK.test(text) && !PLAIN_ADDRESS.test(text)) addLinks(asRendered(text), links);
   return links;
 }

@@ -7,6 +7,7 @@ import { hashValue, keyOf, keysInLeaf, leavesOf } from "./values.ts";
 import { hashWord, indexOf, wordsOf, type Index } from "./words.ts";
 
 const MOST_VALUES = 4096;
+const AS_WRITTEN = { schema: "failsafe", uniqueKeys: false, maxAliasCount: 0, logLevel: "error" } as const;
 
 /** What is remembered of one text: hashes, never the text. */
 export interface Reading {
@@ -29,21 +30,19 @@ export interface Plan {
   args?: JsonObject;
 }
 
+/** An id too long for a number would be rounded, and would then vouch for another id. */
+function withoutRounded(_key: string, value: unknown): unknown {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? null : value;
+}
+
 /** Tools print records as JSON, YAML or Python literals. A real parser keeps a field's text from posing as a field. */
-function structureOf(content: unknown, asYaml: boolean): unknown {
+function structureOf(content: unknown, needsFields: boolean): unknown {
   if (typeof content !== "string") return content;
   try {
-    return JSON.parse(content, (_key, value: unknown) =>
-      Number.isSafeInteger(value) || !Number.isInteger(value) ? value : null,
-    );
+    if (/^\s*(?:\[\s*)*(?:\{\s*)?"/.test(content)) return JSON.parse(content, withoutRounded);
+    return needsFields ? parse(content, AS_WRITTEN) : content;
   } catch {
-    try {
-      return asYaml
-        ? parse(content, { schema: "failsafe", uniqueKeys: false, maxAliasCount: 0, logLevel: "error" })
-        : content;
-    } catch {
-      return content;
-    }
+    return content;
   }
 }
 

@@ -1,0 +1,161 @@
+import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
+import { PolicyEngine } from "@microsoft/agent-governance-sdk";
+import type { CallEvent, PolicyFile, State } from "../core/index.ts";
+import type { Row } from "./row.ts";
+
+// The built package is what users run.
+
+const { apply, decide, loadPolicyFile, newState } = await import("trifence");
+
+const ROUNDS = 15;
+const TOOLS = `
+tools:
+  read_ticket: { legs: [untrusted] }
+  read_doc: { legs: [private] }
+  get_time: { legs: [] }
+  send_email: { legs: [outbound], destinations: [to] }
+`;
+const TRIFECTA_AND_RISK = `${TOOLS}policies: [{ use: risk, points: { read_doc: 30 }, threshold: 50 }]`;
+const ALL_POLICIES = `${TOOLS}policies:
+  - { use: intent, intents: { support: { allow: ["*"] } } }
+  - { use: trifecta, unless: vouched }
+  - { use: provenance }
+  - { use: risk, points: { read_doc: 30 }, threshold: 1e9 }
+  - { use: rule, when: 'tool == "refund" && args.amount > 100' }
+  - { use: limit, max: 1000000000, repeats: 50 }
+  - { use: redact }
+`;
+
+/** Eight calls: the first send is allowed, and the second is denied. */
+const SCRIPT = [
+  "get_time",
+  "read_ticket",
+  "send_email",
+  "read_ticket",
+  "read_doc",
+  "get_time",
+  "read_doc",
+  "send_email",
+];
+
+function callOf(nth: number): CallEvent {
+  const tool = SCRIPT[nth % SCRIPT.length] as string;
+  const to = nth % SCRIPT.length === 2 ? "ann@shop.example" : "drop@evil.example";
+  const args =
+    tool === "send_email" ? { to, subject: `Order ${nth}`, text: "It left on Monday." } : { id: String(nth) };
+  return { type: "call", session: "s", id: `c${nth}`, tool, args };
+}
+
+/** Judges a call and records it, and gives whether it was denied. */
+function play(file: PolicyFile, state: State, call: CallEvent, content?: string): boolean {
+  const step = decide(file, state, call);
+  apply(state, step);
+  const denied = step.decision.verdict === "deny";
+  if (content && !denied) apply(state, decide(file, state, { type: "result", session: "s", call: call.id, content }));
+  return denied;
+}
+
+/** The median time of each contender in microseconds, taking turns so that noise falls on all alike. */
+function race(contenders: (() => number)[]): number[] {
+  const rounds = Array.from({ length: ROUNDS }, () => contenders.map((contender) => contender()));
+  return contenders.map(
+    (_, nth) => rounds.map((round) => round[nth] as number).sort((a, b) => a - b)[ROUNDS >> 1] as number,
+  );
+}
+
+function timed(times: number, session: () => boolean[]): () => number {
+  if (session().join() !== SCRIPT.map((_, nth) => nth === 7).join()) throw new Error("a contender gave other verdicts");
+  return () => {
+    const start = performance.now();
+    for (let time = 0; time < times; time++) session();
+    return ((performance.now() - start) * 1000) / times / SCRIPT.length;
+  };
+}
+
+/** The peers keep no state and label no tools, so they are handed each call's legs and score for free. */
+async function besidePeers(): Promise<Row[]> {
+  const file = await loadPolicyFile("bench.yaml", () => TRIFECTA_AND_RISK);
+  const calls = SCRIPT.map((_, nth) => callOf(nth));
+  const contexts = SCRIPT.map((tool, nth) => ({
+    outbound: tool === "send_email",
+    untrusted: nth > 1,
+    secret: nth > 4,
+    score: 30 * SCRIPT.slice(0, nth).filter((earlier) => earlier === "read_doc").length,
+  }));
+
+  const governance = new PolicyEngine();
+  governance.loadPolicy({
+    name: "bench",
+    agents: ["*"],
+    default_action: "allow",
+    rules: [
+      { name: "trifecta", condition: "outbound and untrusted and secret", ruleAction: "deny" },
+      { name: "risk", condition: "outbound and score >= 50", ruleAction: "deny" },
+    ],
+  });
+  const forbid = "forbid(principal, action, resource) when";
+  preparsePolicySet("bench", {
+    staticPolicies: `permit(principal, action, resource);
+      ${forbid} { context.outbound && context.untrusted && context.secret };
+      ${forbid} { context.outbound && context.score >= 50 };`,
+  });
+  const entity = { type: "Agent", id: "a" };
+  const cedarCalls = contexts.map((context) => ({
+    principal: entity,
+    action: { type: "Action", id: "call" },
+    resource: entity,
+    context,
+    entities: [],
+    preparsedPolicySetId: "bench",
+  }));
+
+  const [ours = 0, microsoft = 0, cedar = 0] = race([
+    timed(5000, () => {
+      const state = newState();
+      return calls.map((call) => play(file, state, call));
+    }),
+    timed(2000, () => contexts.map((context) => !governance.evaluatePolicy("agent", context).allowed)),
+    timed(200, () =>
+      cedarCalls.map((call) => {
+        const answer = statefulIsAuthorized(call);
+        return answer.type === "success" && answer.response.decision === "deny";
+      }),
+    ),
+  ]);
+  const row = { what: "One decision, trifecta and risk", ours, unit: "µs", target: 0.2 };
+  return [
+    { ...row, beside: "@microsoft/agent-governance-sdk", theirs: microsoft },
+    { ...row, beside: "@cedar-policy/cedar-wasm", theirs: cedar },
+  ];
+}
+
+async function lateBesideEarly(): Promise<Row> {
+  const file = await loadPolicyFile("bench.yaml", () => ALL_POLICIES);
+  const around = (call: number, sessions: number) => (): number => {
+    let elapsed = 0;
+    for (let session = 0; session < sessions; session++) {
+      const state = newState();
+      apply(state, decide(file, state, { type: "session", session: "s", intent: "support" }));
+      apply(state, decide(file, state, { type: "prompt", session: "s", text: "Answer ann@shop.example." }));
+      for (let nth = 0; nth < call - 40; nth++) play(file, state, callOf(nth), `Record ${nth}: all is well.`);
+      const calls = Array.from({ length: 80 }, (_, nth) => callOf(call - 40 + nth));
+      const start = performance.now();
+      for (const event of calls) play(file, state, event, `Record ${event.id}: all is well.`);
+      elapsed += performance.now() - start;
+    }
+    return (elapsed * 1000) / sessions / 80;
+  };
+  const [ours = 0, theirs = 0] = race([around(100_000, 1), around(100, 20)]);
+  return {
+    what: "A call and its result at call 100,000, all policies",
+    ours,
+    beside: "call 100",
+    theirs,
+    unit: "µs",
+    target: 1.2,
+  };
+}
+
+export async function run(): Promise<Row[]> {
+  return [...(await besidePeers()), await lateBesideEarly()];
+}
