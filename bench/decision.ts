@@ -4,8 +4,8 @@ import type { CallEvent, PolicyFile, State } from "../core/index.ts";
 import type { Row } from "./row.ts";
 
 // The built package is what users run.
-
-const { apply, decide, loadPolicyFile, newState } = await import("trifence");
+const BUILT = "trifence";
+const { apply, decide, loadPolicyFile, newState } = (await import(BUILT)) as typeof import("../core/index.ts");
 
 const ROUNDS = 15;
 const TOOLS = `
