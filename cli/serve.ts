@@ -1,3 +1,84 @@
-export function run(_args: string[]): Promise<number> {
-  return Promise.reject(new Error("serve is not built yet"));
+import { once } from "node:events";
+import { parseArgs } from "node:util";
+import { InputError, type PolicyFile } from "../core/index.ts";
+import { secretNamesIn } from "../core/policy-file/gateway-settings.ts";
+import { DEFAULT_DATA_DIR, recordPath } from "./data-dir.ts";
+import { findPolicy, loadPolicy } from "./policy.ts";
+import { startGateway, type RunningGateway } from "./serve/start.ts";
+
+const HELP = `Usage: trifence serve [--policy FILE] [--port N] [--data DIR]
+
+Runs the gateway on this machine, on loopback. It needs no account and no network.
+
+  --policy FILE   The policy file. Default: trifence.yaml, else the built-in presets.
+  --port N        Default: 8787. With 0, any port that is free.
+  --data DIR      Where sessions, keys and the outbox are kept. Default: ${DEFAULT_DATA_DIR}
+
+Environment:
+  TRIFENCE_KEY           The operator key. If it is not set, one is made and kept in DIR.
+  TRIFENCE_HARNESS_KEY   The harness key. Likewise.
+  NAME                   The value of each \${NAME} in the policy file.
+
+Each decision is one line of JSON on standard output.`;
+
+function greeting({ url, outbox }: RunningGateway, { gateway }: PolicyFile, data: string, policy?: string): string {
+  const source = (name: string, field: string): string =>
+    process.env[name] ? `$${name}` : `"${field}" in ${recordPath(data)}`;
+  const harnessKey = process.env.TRIFENCE_HARNESS_KEY
+    ? "$TRIFENCE_HARNESS_KEY"
+    : `$(node -p 'JSON.parse(fs.readFileSync(0)).harnessKey' < ${JSON.stringify(recordPath(data))})`;
+  const { from: _from, ...mailRoutes } = gateway.email ?? {};
+  const mail =
+    Object.keys(mailRoutes).length > 0 ? "sent as gateway.email says" : `not sent: kept in the outbox, ${outbox}`;
+  return `Trifence is listening on ${url}
+
+  Policy        ${policy ?? "the built-in presets, as there is no trifence.yaml"}
+  Operator key  ${source("TRIFENCE_KEY", "operatorKey")}
+  Harness key   ${source("TRIFENCE_HARNESS_KEY", "harnessKey")}
+  Mail          ${mail}
+
+Open a session, and give the agent its token:
+
+  curl -X POST ${url}/v1/sessions -H "Authorization: Bearer ${harnessKey}"
+`;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({
+    args,
+    options: {
+      policy: { type: "string" },
+      port: { type: "string", default: "8787" },
+      data: { type: "string", default: DEFAULT_DATA_DIR },
+      help: { type: "boolean", short: "h" },
+    },
+  });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  const port = Number(values.port);
+  if (!/^\d+$/.test(values.port) || port > 65_535) throw new InputError("--port must be a number from 0 to 65535.");
+  const file = await loadPolicy(values.policy);
+  const gateway = await startGateway({
+    file,
+    data: values.data,
+    port,
+    env: process.env,
+    pipeLog(decisions, errors) {
+      decisions.pipe(process.stdout);
+      errors.pipe(process.stderr);
+    },
+  });
+  console.log(greeting(gateway, file, values.data, findPolicy(values.policy)));
+  const missing = secretNamesIn(file.gateway).filter((name) => !process.env[name]);
+  if (missing.length > 0) {
+    console.error(`Not set in the environment: ${missing.join(", ")}. Calls that need them will be refused.\n`);
+  }
+  if (file.gateway.observe) {
+    console.error("OBSERVE MODE: verdicts are recorded and NOTHING IS REFUSED. Remove gateway.observe to enforce.\n");
+  }
+  await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+  await gateway.stop();
+  return 0;
 }

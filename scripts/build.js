@@ -18,3 +18,16 @@ await build({
     js: 'import { createRequire as _createRequire } from "node:module"; const require = _createRequire(import.meta.url);',
   },
 });
+
+await build({
+  ...shared,
+  entryPoints: ["worker/index.ts"],
+  outfile: "dist/worker/index.js",
+  target: "es2023",
+  conditions: ["workerd", "worker", "browser"],
+  external: ["cloudflare:*"],
+});
+
+await build({ ...shared, entryPoints: ["worker/client/index.ts"], outfile: "dist/client/index.js", target: "es2023" });
+
+await build({ ...shared, entryPoints: ["core/index.ts"], outdir: "dist/core", target: "es2023", splitting: true });

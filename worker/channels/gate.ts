@@ -23,7 +23,7 @@ export interface Admitted {
   report(outcome: Outcome): Promise<Decision>;
 }
 
-/** Nothing may go out. `problem` holds the decision's fields, and `approval` when a person was asked. */
+/** Nothing may go out. `problem` holds the decision's fields, and `approval` and `approval_status` if a person was asked. */
 export interface Refused {
   admitted: false;
   problem: JsonObject & { verdict: "ask" | "deny"; rule: string; reason: string };
@@ -42,6 +42,10 @@ export interface Gate {
   admit(call: ChannelCall): Promise<Admitted | Refused>;
   /** Lights `untrusted` for text that reaches the agent with no call, such as an MCP server's tool list. */
   lightUntrusted(source: string): Promise<void>;
+  /** Asks a person to add one entry of `policies` to the session. Gives nothing once it is in force. */
+  propose(policy: JsonObject): Promise<Refused | undefined>;
+  /** Durable compare-and-swap: gives the value that was there, and stores `next` only if that was `expected`. */
+  swap(key: string, expected: string | undefined, next: string | undefined): Promise<string | undefined>;
 }
 
 /** One way out. The request comes with the session token already taken off, wherever it was. */

@@ -1,0 +1,123 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readFileSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import type { Readable } from "node:stream";
+import type { ModuleDefinition, Request } from "miniflare";
+import { InputError, messageOf, type PolicyFile } from "../../core/index.ts";
+import { secretNamesIn } from "../../core/policy-file/gateway-settings.ts";
+import { makeDataDir, readGatewayRecord, writeGatewayRecord } from "../data-dir.ts";
+import { COMPATIBILITY } from "./compatibility.ts";
+import { lockDataDir } from "./exclusive.ts";
+
+const HOST = "127.0.0.1";
+const PREVIOUS_KEYS = ["TRIFENCE_KEY_PREVIOUS", "TRIFENCE_HARNESS_KEY_PREVIOUS"];
+
+export interface GatewayOptions {
+  file: PolicyFile;
+  /** The folder for sessions, keys and the outbox. */
+  data: string;
+  /** Default: any that is free. */
+  port?: number;
+  /** Where the keys and each `${NAME}` come from. The Worker sees nothing else of it. */
+  env?: Record<string, string | undefined>;
+  /** Is given the Worker's log, of decisions and of errors. By default both are dropped. */
+  pipeLog?: (decisions: Readable, errors: Readable) => void;
+}
+
+export interface RunningGateway {
+  /** With no slash at the end. */
+  url: string;
+  operatorKey: string;
+  harnessKey: string;
+  /** The folder in which mail is kept when the policy file gives it no way out. */
+  outbox: string;
+  stop(this: void): Promise<void>;
+}
+
+/** The same Worker that is deployed, with the policy's files built in. */
+function modulesFor({ sources }: PolicyFile): { modulesRoot: string; modules: ModuleDefinition[] } {
+  const main = `import { createGateway } from "./trifence.js";
+    const gateway = createGateway({ policy: ${JSON.stringify(Object.fromEntries(sources))} });
+    export const { TrifenceSession, TrifenceDirectory } = gateway;
+    export default { fetch: gateway.fetch };`;
+  const bundle = readFileSync(createRequire(import.meta.url).resolve("trifence/worker"), "utf8");
+  return {
+    modulesRoot: "/",
+    modules: [
+      { type: "ESModule", path: "/main.js", contents: main },
+      { type: "ESModule", path: "/trifence.js", contents: bundle },
+    ],
+  };
+}
+
+/** Writes a message as a file that a mail program opens, with its envelope on top, since bcc is in no header. */
+async function keepMail(outbox: string, request: Request): Promise<void> {
+  const recipients = (request.headers.get("x-mail-to") ?? "").split(",").map(decodeURIComponent);
+  const name = `${new Date().toISOString().replaceAll(":", "-")}-${randomBytes(4).toString("hex")}.eml`;
+  const message = [`X-Envelope-To: ${recipients.join(", ")}\r\n`, new Uint8Array(await request.arrayBuffer())];
+  await mkdir(outbox, { recursive: true });
+  await writeFile(join(outbox, name), message, { mode: 0o600 });
+}
+
+function dropLog(...streams: Readable[]): void {
+  for (const stream of streams) stream.resume();
+}
+
+/** Runs the gateway on loopback, on the real Workers runtime. It prints nothing. */
+export async function startGateway({
+  file,
+  data,
+  port = 0,
+  env = {},
+  pipeLog,
+}: GatewayOptions): Promise<RunningGateway> {
+  const { Miniflare, Response } = await import("miniflare").catch((error: unknown) => {
+    throw new InputError(`the gateway needs the package miniflare: run \`npm install\` again. (${messageOf(error)})`);
+  });
+  makeDataDir(data);
+  const lock = await lockDataDir(data);
+  const kept = readGatewayRecord(data);
+  const newKey = (prefix: string): string => `${prefix}_${randomBytes(24).toString("hex")}`;
+  const operatorKey = env.TRIFENCE_KEY || (kept.operatorKey ??= newKey("tfo"));
+  const harnessKey = env.TRIFENCE_HARNESS_KEY || (kept.harnessKey ??= newKey("tfh"));
+  const given = [...secretNamesIn(file.gateway), ...PREVIOUS_KEYS].flatMap((name) =>
+    env[name] ? [[name, env[name]]] : [],
+  );
+  const outbox = resolve(data, "outbox");
+  const state = resolve(data, "state");
+  mkdirSync(state, { recursive: true, mode: 0o700 });
+
+  const runtime = new Miniflare({
+    ...modulesFor(file),
+    ...COMPATIBILITY,
+    name: "trifence",
+    host: HOST,
+    port: 0,
+    cf: false,
+    // Straight to the Worker: miniflare's own front door costs a hop, and obeys headers that the agent could send.
+    unsafeDirectSockets: [{ host: HOST, port }],
+    defaultPersistRoot: state,
+    durableObjects: {
+      TRIFENCE_SESSIONS: { className: "TrifenceSession", useSQLite: true },
+      TRIFENCE_DIRECTORY: { className: "TrifenceDirectory", useSQLite: true },
+    },
+    bindings: { ...Object.fromEntries(given), TRIFENCE_KEY: operatorKey, TRIFENCE_HARNESS_KEY: harnessKey },
+    serviceBindings: {
+      PUBLIC: { network: { allow: ["public"], tlsOptions: { trustBrowserCas: true } } },
+      OUTBOX: (request: Request) => keepMail(outbox, request).then(() => new Response(null, { status: 204 })),
+    },
+    handleRuntimeStdio: pipeLog ?? dropLog,
+  });
+  const stop = (): Promise<void> => runtime.dispose().finally(() => lock.close());
+  try {
+    const url = (await runtime.unsafeGetDirectURL()).origin;
+    writeGatewayRecord(data, { ...kept, url });
+    return { url, operatorKey, harnessKey, outbox, stop };
+  } catch (error) {
+    await stop().catch(() => undefined);
+    if (!/address already in use/i.test(messageOf(error))) throw error;
+    throw new InputError(`port ${port} is in use. Choose another with --port, or any free one with --port 0.`);
+  }
+}

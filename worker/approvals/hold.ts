@@ -1,0 +1,54 @@
+import type { JsonObject, Ruling } from "../../core/index.ts";
+import { rootOf } from "../credentials/tokens.ts";
+import { directoryOf } from "../directory.ts";
+import type { Context } from "../env.ts";
+import type { Judged } from "../session/judge.ts";
+import type { RemoteSession } from "../session/remote.ts";
+import { sentenceOn } from "./approval.ts";
+import { announce } from "./webhook.ts";
+
+const LONGEST_WAIT = 300;
+const WAIT = /^\s*wait\s*=\s*"?(\d+)"?\s*$/i;
+
+/** Until when `Prefer: wait=N` asks for a held call to be kept open. */
+export function deadlineOf(headers: Headers): number {
+  const preferences = headers.get("prefer")?.split(",") ?? [];
+  const seconds = Math.max(0, ...preferences.map((one) => Number(WAIT.exec(one)?.[1] ?? 0)));
+  return Date.now() + Math.min(seconds, LONGEST_WAIT) * 1000;
+}
+
+/** The wait is for the gateway. Other preferences are for the far end. */
+export function dropWait(headers: Headers): void {
+  const preferences = headers.get("prefer")?.split(",");
+  const others = preferences?.filter((one) => !WAIT.test(one));
+  if (others?.length === 0) headers.delete("prefer");
+  else if (others) headers.set("prefer", others.join(","));
+}
+
+/** Has something judged, lists it for a person if it is held, and has it judged again if they agree in time. */
+export async function judgeOrHold<T extends Judged>(
+  context: Context,
+  session: RemoteSession,
+  { tool, deadline, signal }: { tool: string; deadline: number; signal: AbortSignal },
+  judge: () => Promise<T>,
+): Promise<T> {
+  const judged = await judge();
+  if (judged.approval?.status !== "pending") return judged;
+  // Every retry does this, so a failure here is made good by the next.
+  if (await directoryOf(context.env).addApproval(judged.approval, rootOf(session.id) as string)) {
+    context.waitUntil(announce(context, judged.approval, tool));
+  }
+  const patience = deadline - Date.now();
+  if (patience <= 0) return judged;
+  const approval = await session.wait(judged.approval.id, patience);
+  // A caller that has gone would never learn that its call went out.
+  if (approval.status !== "approved" || signal.aborted) return { ...judged, approval };
+  return judgeOrHold(context, session, { tool, deadline, signal }, judge);
+}
+
+/** A decision as callers see it. */
+export function fieldsOf({ decision, observed, approval }: Judged): JsonObject {
+  if (!approval) return { ...decision, observed };
+  const standing = { approval: approval.id, approval_status: approval.status };
+  return { ...decision, ...standing, reason: `${(decision as Ruling).reason} ${sentenceOn(standing)}` };
+}

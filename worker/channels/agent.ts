@@ -1,0 +1,47 @@
+import { deadlineOf, dropWait } from "../approvals/hold.ts";
+import { fingerprintOf, takeToken, type Token } from "../credentials/tokens.ts";
+import type { Context } from "../env.ts";
+import { Problem } from "../problem.ts";
+import { RemoteSession } from "../session/remote.ts";
+import { SessionGate } from "./session-gate.ts";
+
+const MOST_KNOWN_TOKENS = 20_000;
+
+/** Tokens that this isolate knows to be real. Whether their sessions still live is asked on every request. */
+const known = new Set<string>();
+
+export function rememberToken({ text }: Token): void {
+  if (known.size === MOST_KNOWN_TOKENS) known.clear();
+  known.add(text);
+}
+
+/** Serves one request that bears a session token. `serve` is given the request without it. */
+export async function asAgent(
+  original: Request,
+  context: Context,
+  serve: (request: Request, gate: SessionGate) => Promise<Response>,
+): Promise<Response> {
+  const { token, url, headers } = takeToken(original);
+  if (!token) {
+    throw new Problem(401, 'This route needs a session token from POST /v1/sessions, as "Authorization: Bearer".');
+  }
+  const deadline = deadlineOf(headers);
+  dropWait(headers);
+  const request = new Request(url, { method: original.method, headers, body: original.body, signal: original.signal });
+  try {
+    const session = new RemoteSession(context.env, token.session);
+    const isNew = !known.has(token.text);
+    if (isNew) {
+      await session.run("verify", token.session, fingerprintOf(token));
+      rememberToken(token);
+    }
+    const gate = new SessionGate(context, session, token, request, deadline);
+    const response = await serve(request, gate);
+    if (!isNew && !gate.consulted) await session.run("verify", token.session);
+    return response;
+  } catch (error) {
+    if (!(error instanceof Problem && error.fields.session_status)) throw error;
+    known.delete(token.text);
+    throw new Problem(401, `The session token is not valid. ${error.message}`, error.fields);
+  }
+}

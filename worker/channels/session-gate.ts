@@ -1,0 +1,104 @@
+import { ALLOW } from "../../core/decision.ts";
+import { isPlainlyEmpty, isRefused, type Decision, type JsonObject, type PolicyFile } from "../../core/index.ts";
+import { fieldsOf, judgeOrHold } from "../approvals/hold.ts";
+import { seal } from "../approvals/kept-request.ts";
+import { checkNesting } from "../body.ts";
+import type { Token } from "../credentials/tokens.ts";
+import { expand, type Context, type Env } from "../env.ts";
+import type { Judged, JudgedCall } from "../session/judge.ts";
+import type { RemoteSession } from "../session/remote.ts";
+import type { Admitted, ChannelCall, Gate, Outcome, Refused } from "./gate.ts";
+
+/** Each part is digested alone, so that no text can move from one part to the next unnoticed. */
+async function digestOfParts(parts: (string | Uint8Array)[]): Promise<string> {
+  const digest = async (part: string | Uint8Array): Promise<string> => {
+    const bytes = typeof part === "string" ? new TextEncoder().encode(part) : part;
+    return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
+  };
+  return digest((await Promise.all(parts.map(digest))).join());
+}
+
+function refusalOf(judged: Judged): Refused {
+  const { args: _args, ...problem } = fieldsOf(judged);
+  return { admitted: false, problem: problem as Refused["problem"] };
+}
+
+/** The `Gate` of one request. An allowed call costs one request to the session's object. */
+export class SessionGate implements Gate {
+  readonly session: string;
+  readonly file: PolicyFile;
+  readonly env: Env;
+  readonly waitUntil: Context["waitUntil"];
+  readonly remote: RemoteSession;
+  readonly token: Token;
+  /** Until when the agent will wait for a person. */
+  readonly deadline: number;
+  /** The session has been asked something, which shows that it is alive. */
+  consulted = false;
+  /** Whether the gateway could send the request through its channel again, once a person has approved. */
+  resumable = true;
+  readonly #context: Context;
+  readonly #request: Request;
+
+  constructor(context: Context, remote: RemoteSession, token: Token, request: Request, deadline: number) {
+    this.session = token.session;
+    this.file = context.file;
+    this.env = context.env;
+    this.waitUntil = context.waitUntil;
+    this.remote = remote;
+    this.token = token;
+    this.deadline = deadline;
+    this.#context = context;
+    this.#request = request;
+  }
+
+  expand = (template: string): string => expand(template, this.env);
+
+  async admit(call: ChannelCall): Promise<Admitted | Refused> {
+    checkNesting(call.args);
+    const judged = await this.#judge(call.tool, () => this.#admit(call));
+    const { decision, watch } = judged;
+    if (isRefused(decision)) return refusalOf(judged);
+    const masked = decision.verdict === "modify" ? decision.args : undefined;
+    return { admitted: true, call: judged.call, masked, watch, report: (outcome) => this.#report(judged, outcome) };
+  }
+
+  async lightUntrusted(source: string): Promise<void> {
+    await this.remote.run("lightUntrusted", this.session, source);
+    this.consulted = true;
+  }
+
+  async propose(policy: JsonObject): Promise<Refused | undefined> {
+    checkNesting(policy);
+    const judged = await this.#judge("propose_policy", () => this.remote.run("propose", this.session, policy));
+    return isRefused(judged.decision) ? refusalOf(judged) : undefined;
+  }
+
+  swap(key: string, expected: string | undefined, next: string | undefined): Promise<string | undefined> {
+    return this.remote.run("swap", this.session, key, expected, next);
+  }
+
+  async #judge<T extends Judged>(tool: string, judge: () => Promise<T>): Promise<T> {
+    const waiting = { tool, deadline: this.deadline, signal: this.#request.signal };
+    const judged = await judgeOrHold(this.#context, this.remote, waiting, judge);
+    this.consulted = true;
+    return judged;
+  }
+
+  async #admit({ tool, args, legs, channel, envelope, body }: ChannelCall): Promise<JudgedCall> {
+    const call = { tool, args, legs, channel };
+    const judged = await this.remote.run("admit", this.session, call);
+    if (judged) return judged;
+    const whole = body ?? (this.#request.body ? undefined : new Uint8Array());
+    const sealed = whole && this.resumable ? await seal(this.#request, whole, this.token) : undefined;
+    const enveloped = { ...call, envelope: await digestOfParts(envelope?.() ?? []) };
+    return (await this.remote.run("admit", this.session, enveloped, sealed)) as JudgedCall;
+  }
+
+  async #report({ call, watch }: JudgedCall, outcome: Outcome): Promise<Decision> {
+    if (watch === "none" || (watch === "blank" && !isPlainlyEmpty(outcome))) return ALLOW;
+    const { content, error, status } = outcome;
+    const result = { type: "result", session: this.session, call, content, error, status } as const;
+    return (await this.remote.run("report", result)).decision;
+  }
+}

@@ -1,0 +1,8 @@
+import policy from "../trifence.yaml";
+import { createGateway } from "./index.ts";
+
+const gateway = createGateway({ policy });
+
+export const { TrifenceSession, TrifenceDirectory } = gateway;
+
+export default { fetch: gateway.fetch };

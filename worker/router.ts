@@ -1,0 +1,90 @@
+import { IttyRouter, type IRequestStrict } from "itty-router";
+import { readObject } from "./body.ts";
+import { asAgent } from "./channels/agent.ts";
+import { emailChannel } from "./channels/email/channel.ts";
+import type { Channel } from "./channels/gate.ts";
+import { httpChannel } from "./channels/http/channel.ts";
+import { upstreamChannel } from "./channels/http/upstream.ts";
+import { mcpChannel } from "./channels/mcp/channel.ts";
+import type { SessionGate } from "./channels/session-gate.ts";
+import { requireKey } from "./credentials/keys.ts";
+import { TOKEN } from "./credentials/tokens.ts";
+import type { Context } from "./env.ts";
+import { browsePolicies, proposePolicy } from "./policy-tools.ts";
+import { Problem } from "./problem.ts";
+import { answerApproval, awaitApproval, listApprovals, showApproval, takeApproved } from "./routes/approvals.ts";
+import { reportEvent } from "./routes/events.ts";
+import { listSessions, openSession, revokeSession, sendTranscript, showSession } from "./routes/sessions.ts";
+
+type Handler = (request: IRequestStrict, context: Context) => Response | Promise<Response>;
+type Route<Given> = (request: Request, given: Given, id: string) => Promise<Response>;
+
+/** Gives nothing for a request that is not the gateway's. */
+export type Router = (request: Request, context: Context) => Promise<Response | undefined>;
+
+function keyed(role: "operator" | "harness", route: Route<Context>): Handler {
+  return (request, context) => {
+    requireKey(role, request, context.env);
+    return route(request, context, request.params.id ?? "");
+  };
+}
+
+function agent(route: Route<SessionGate>): Handler {
+  return (request, context) => asAgent(request, context, (bare, gate) => route(bare, gate, request.params.id ?? ""));
+}
+
+async function propose(request: Request, gate: SessionGate): Promise<Response> {
+  const outcome = await proposePolicy(gate, await readObject(request));
+  if ("added" in outcome) return Response.json(outcome);
+  throw new Problem(403, outcome.problem.reason, outcome.problem);
+}
+
+/** `base` is the path that the gateway is mounted under: empty, or such as `/trifence`. */
+export function createRouter(base: string): Router {
+  const router = IttyRouter<IRequestStrict, [Context], Response | undefined>({ base });
+
+  /** The channel's target is the rest of the URL as it was sent, since decoding it here would hide its spelling. */
+  const channel = (prefix: string, serve: Channel): Handler =>
+    agent((request, gate) => {
+      const path = request.url.indexOf("/", "https://".length);
+      return serve(request, gate, request.url.slice(path + base.length + prefix.length));
+    });
+  const resume: Handler = (request, context) =>
+    asAgent(request, context, async (_bare, gate) => {
+      const approved = await takeApproved(gate, request.params.id ?? "");
+      return (await router.fetch(approved, context)) as Response;
+    });
+  const approvalForAgent = agent((_request, gate, id) => awaitApproval(gate, id));
+  const approvalForOperator = keyed("operator", showApproval);
+
+  router
+    .all("/http/*", channel("/http/", httpChannel))
+    .all("/api/*", channel("/api/", upstreamChannel))
+    .post("/emails", channel("/emails", emailChannel))
+    .all("/mcp/:id", agent(mcpChannel))
+    .post("/v1/sessions/:id/events", keyed("harness", reportEvent))
+    .post("/v1/sessions", keyed("harness", openSession))
+    .get("/v1/sessions", keyed("operator", listSessions))
+    .get("/v1/sessions/:id", keyed("operator", showSession))
+    .get("/v1/sessions/:id/transcript", keyed("operator", sendTranscript))
+    .post("/v1/sessions/:id/revoke", keyed("operator", revokeSession))
+    .get("/v1/approvals", keyed("operator", listApprovals))
+    .get("/v1/approvals/:id", (request, context) =>
+      (TOKEN.test(request.headers.get("authorization") ?? "") ? approvalForAgent : approvalForOperator)(
+        request,
+        context,
+      ),
+    )
+    .post("/v1/approvals/:id", keyed("operator", answerApproval))
+    .post("/v1/approvals/:id/resume", resume)
+    .get(
+      "/v1/policies",
+      agent(() => Promise.resolve(Response.json(browsePolicies()))),
+    )
+    .post("/v1/policies", agent(propose))
+    .get("/health", (_request, { file }) =>
+      Response.json({ ok: true, mode: file.gateway.observe ? "observe" : "enforce" }),
+    );
+
+  return (request, context) => router.fetch(request, context);
+}

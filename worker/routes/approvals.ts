@@ -1,0 +1,73 @@
+import { InputError, type JsonObject } from "../../core/index.ts";
+import { sentenceOn, type Approval, type Question } from "../approvals/approval.ts";
+import { unseal } from "../approvals/kept-request.ts";
+import { readObject } from "../body.ts";
+import type { SessionGate } from "../channels/session-gate.ts";
+import { directoryOf } from "../directory.ts";
+import type { Context, Env } from "../env.ts";
+import { Problem } from "../problem.ts";
+import { RemoteSession } from "../session/remote.ts";
+import { countIn, unlessGone } from "./lists.ts";
+
+const APPROVALS_PER_PAGE = 100;
+const CHARACTERS_PER_PAGE = 8_000_000;
+
+function standingOf({ id, session, status, created, expires }: Approval): JsonObject {
+  return { id, session, status, created: new Date(created).toISOString(), expires: new Date(expires).toISOString() };
+}
+
+function shown([approval, { envelope: _envelope, ...question }]: [Approval, Question]): JsonObject {
+  const { calls, rules } = approval;
+  return { ...standingOf(approval), call: calls[0], rule: rules[0], rules, ...question };
+}
+
+async function holderOf(env: Env, approval: string): Promise<RemoteSession> {
+  const root = await directoryOf(env).rootOf(approval);
+  if (root === undefined) throw new Problem(404, "There is no such approval.");
+  return new RemoteSession(env, root);
+}
+
+export async function listApprovals(request: Request, { env }: Context): Promise<Response> {
+  const directory = directoryOf(env);
+  const listed = await directory.pendingApprovals(countIn(request, "cursor") ?? 0, APPROVALS_PER_PAGE + 1);
+  let characters = 0;
+  const page = listed
+    .slice(0, APPROVALS_PER_PAGE)
+    .filter(({ size }, nth) => (characters += size) <= CHARACTERS_PER_PAGE || nth === 0);
+  const found = await Promise.all(
+    page.map(({ id, root }) => unlessGone(new RemoteSession(env, root).run("question", id))),
+  );
+  const ended = page.filter((_listed, nth) => found[nth]?.[0].status !== "pending").map(({ id }) => id);
+  if (ended.length > 0) await directory.settle(ended);
+  const approvals = found.flatMap((one) => (one?.[0].status === "pending" ? [shown(one)] : []));
+  return Response.json({ approvals, next: listed.length > page.length ? page.at(-1)?.position : null });
+}
+
+export async function showApproval(_request: Request, { env }: Context, id: string): Promise<Response> {
+  return Response.json(shown(await (await holderOf(env, id)).run("question", id)));
+}
+
+export async function answerApproval(request: Request, { env }: Context, id: string): Promise<Response> {
+  const { approve } = await readObject(request);
+  if (typeof approve !== "boolean") throw new InputError('"approve" must be true or false.');
+  const approval = await (await holderOf(env, id)).run("answer", id, approve);
+  await directoryOf(env).settle([id]);
+  return Response.json(standingOf(approval));
+}
+
+/** An agent learns where its own request stands, and nothing more. */
+export async function awaitApproval(gate: SessionGate, id: string): Promise<Response> {
+  return Response.json(standingOf(await gate.remote.wait(id, gate.deadline - Date.now())));
+}
+
+/** The held request, to be sent through its channel again. The engine judges it anew, and spends the approval. */
+export async function takeApproved(gate: SessionGate, id: string): Promise<Request> {
+  const { status, rules } = await gate.remote.wait(id, gate.deadline - Date.now());
+  const sealed = await gate.remote.run("takeRequest", id, gate.session);
+  if (sealed) return unseal(sealed, gate.token);
+  const standing = { approval: id, approval_status: status };
+  const reason = sentenceOn(standing);
+  if (status === "used") throw new Problem(409, reason, standing);
+  if (status !== "approved") throw new Problem(403, reason, { verdict: "ask", rule: rules[0], reason, ...standing });
+  throw new Problem(409, `${reason} Its request was resumed already, or never kept. Send it again yourself.`, standing);
+}

@@ -1,0 +1,161 @@
+import { digestOf } from "../../core/digest.ts";
+import {
+  apply,
+  applyStored,
+  decide,
+  newState,
+  restoreState,
+  storeState,
+  storeStep,
+  type CallEvent,
+  type Decision,
+  type JsonObject,
+  type PolicyFile,
+  type State,
+  type Step,
+  type StoredStep,
+} from "../../core/index.ts";
+import { canonicalJson } from "../../core/json.ts";
+import type { Call } from "../../core/labels/call.ts";
+import type { Mask } from "./masking.ts";
+import type { Store } from "./store.ts";
+
+const VERSION = 1;
+/** Waking an object replays no more than this. */
+const ENTRIES_PER_SNAPSHOT = 1000;
+const CHARACTERS_PER_SNAPSHOT = 4_000_000;
+const ENTRIES_PER_PAGE = 500;
+const CHARACTERS_PER_PAGE = 1_000_000;
+
+export interface Entry extends StoredStep {
+  version: number;
+  time: number;
+  /** Left out when it is `allow`. */
+  decision?: Decision;
+}
+
+interface Snapshot {
+  version: number;
+  length: number;
+  calls: number;
+  state: JsonObject;
+}
+
+const keyOf = (position: number): string => `log/${String(position).padStart(10, "0")}`;
+const from = (position: number): SyncKvListOptions => ({ start: keyOf(position), end: "log0" });
+
+function current<T extends { version: number }>(stored: T): T {
+  if (stored.version === VERSION) return stored;
+  throw new Error(`this session was stored in format ${stored.version}, and this gateway reads format ${VERSION}`);
+}
+
+/** The append-only record of one session tree, and the engine's state that follows from it. */
+export class Log {
+  readonly state: State;
+  length: number;
+  /** Calls, prompts and sessions: all that a caller can add without end. */
+  calls: number;
+  readonly #store: Store;
+  readonly #file: PolicyFile;
+  readonly #mask: Mask;
+  /** The digest of each open call's arguments that hold a credential. Storage gets this in their place. */
+  readonly #digests = new WeakMap<JsonObject, string>();
+  #sinceSnapshot = { entries: 0, characters: 0 };
+
+  constructor(store: Store, file: PolicyFile, mask: Mask) {
+    this.#store = store;
+    this.#file = file;
+    this.#mask = mask;
+    const snapshot = store.read<Snapshot>("snapshot");
+    this.state = snapshot ? restoreState(current(snapshot).state) : newState();
+    this.length = snapshot?.length ?? 0;
+    this.calls = snapshot?.calls ?? 0;
+    for (const text of store.texts(from(this.length))) {
+      const entry = current(JSON.parse(text) as Entry);
+      applyStored(this.state, entry);
+      this.#count(entry, text);
+    }
+  }
+
+  /** One write, and only then the change of state. */
+  append(step: Step): void {
+    const { entries, characters } = this.#sinceSnapshot;
+    if (entries >= ENTRIES_PER_SNAPSHOT || characters >= CHARACTERS_PER_SNAPSHOT) this.#snapshot();
+    const text = JSON.stringify(this.#entryOf(step));
+    this.#store.add(keyOf(this.length), text);
+    apply(this.state, step);
+    this.#count(step, text);
+  }
+
+  /** The JSON of the entries from `position` on, as many as fit in one reply. */
+  page(position: number): string[] {
+    const texts: string[] = [];
+    let characters = 0;
+    for (const text of this.#store.texts({ ...from(position), limit: ENTRIES_PER_PAGE })) {
+      characters += text.length;
+      if (characters > CHARACTERS_PER_PAGE && texts.length > 0) break;
+      texts.push(text);
+    }
+    return texts;
+  }
+
+  #count({ event }: StoredStep, text: string): void {
+    this.length++;
+    if (event.type === "call" || event.type === "prompt" || event.type === "session") this.calls++;
+    this.#sinceSnapshot.entries++;
+    this.#sinceSnapshot.characters += text.length;
+  }
+
+  #entryOf(step: Step): Entry {
+    const entry: Entry = { version: VERSION, time: Date.now(), ...storeStep(step) };
+    const { event, decision, change } = step;
+    if (decision.verdict !== "allow") {
+      const { args: _args, content: _content, ...ruling } = decision;
+      entry.decision = { ...ruling, reason: this.#mask(ruling.reason), advice: this.#mask(ruling.advice) };
+    }
+    if (event.type === "prompt" && event.text) entry.event = { ...event, text: this.#mask(event.text) };
+    if (event.type !== "call" || !change.call) return entry;
+    const args = this.#mask(event.args);
+    if (args === event.args) return entry;
+    this.#digests.set(event.args, digestOf(event.args));
+    entry.change = { ...change, call: this.#withoutCredentials(change.call) };
+    entry.event = this.#replayable({ ...event, args }, step, entry.decision);
+    return entry;
+  }
+
+  /** Where the masked call could be judged otherwise than the real one was, it carries the real outcome. */
+  #replayable(masked: CallEvent, { change }: Step, decision: Decision | undefined): CallEvent {
+    const legs = (change.call as Call).legs;
+    if (!decision && !change.spent) {
+      const replayed = decide(this.#file, this.state, masked);
+      const sameLegs = canonicalJson(replayed.change.call?.legs) === canonicalJson(legs);
+      if (replayed.decision.verdict === "allow" && sameLegs) return masked;
+    }
+    return { ...masked, recorded: { decision: decision ?? { verdict: "allow" }, legs } } as CallEvent;
+  }
+
+  #withoutCredentials(call: Call): Call {
+    const digest = this.#digests.get(call.args);
+    const reaches = call.reaches && this.#mask(call.reaches);
+    return digest === undefined ? { ...call, reaches } : { ...call, reaches, args: {}, size: 0, digest };
+  }
+
+  #snapshot(): void {
+    const open: State["open"] = new Map();
+    let openSize = 0;
+    for (const [id, calls] of this.state.open) {
+      const stored = calls.map((one) => ({ ...one, call: this.#withoutCredentials(one.call) }));
+      for (const { call } of stored) openSize += call.size;
+      open.set(id, stored);
+    }
+    const closed = this.state.closed.map((call) => this.#withoutCredentials(call));
+    const state = storeState({ ...this.state, open, openSize, closed });
+    this.#store.write("snapshot", {
+      version: VERSION,
+      length: this.length,
+      calls: this.calls,
+      state,
+    } satisfies Snapshot);
+    this.#sinceSnapshot = { entries: 0, characters: 0 };
+  }
+}

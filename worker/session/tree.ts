@@ -1,0 +1,218 @@
+import { decide, Session, type CallEvent, type JsonObject, type PolicyFile } from "../../core/index.ts";
+import type { Evidence, PromptEvent, ResultEvent, SessionEvent } from "../../core/index.ts";
+import { limitsOf, type Limits } from "../../core/policy-file/gateway-settings.ts";
+import type { Approval, Question } from "../approvals/approval.ts";
+import type { ChannelCall } from "../channels/gate.ts";
+import { randomHex } from "../credentials/tokens.ts";
+import type { Env } from "../env.ts";
+import { Problem } from "../problem.ts";
+import { Approvals } from "./approvals.ts";
+import { Judge, type Judged, type JudgedCall } from "./judge.ts";
+import { Log } from "./log.ts";
+import { compileMask } from "./masking.ts";
+import type { Store } from "./store.ts";
+
+interface Life {
+  opened: number;
+  ends: number;
+  revoked?: boolean;
+  salt: string;
+}
+
+export interface Summary {
+  id: string;
+  status: "active" | "expired" | "revoked";
+  opened: string;
+  ends: string;
+  intent: string | null;
+  vars: JsonObject;
+  legs: { untrusted: Evidence | null; private: Evidence | null };
+  scores: Record<string, number>;
+  added_policies: readonly JsonObject[];
+  events: number;
+  pending: number;
+}
+
+export type Admission = Pick<ChannelCall, "tool" | "args" | "legs" | "channel"> & { envelope?: string };
+
+/** A session and its sub-agents. Each public method is one request to the Durable Object, and none awaits. */
+export class SessionTree {
+  readonly #store: Store;
+  readonly #file: PolicyFile;
+  readonly #limits: Limits;
+  readonly #log: Log;
+  readonly #approvals: Approvals;
+  readonly #judge: Judge;
+  readonly #salt: string;
+  readonly #members = new Set<string>();
+  #life: Life | undefined;
+
+  constructor(store: Store, file: PolicyFile, env: Env, approvalChanged: (approval: Approval) => void) {
+    this.#store = store;
+    this.#file = file;
+    this.#limits = limitsOf(file.gateway);
+    this.#life = store.read<Life>("life");
+    this.#salt = this.#life?.salt ?? randomHex(16);
+    const mask = compileMask(file, env, this.#salt);
+    this.#log = new Log(store, file, mask);
+    this.#approvals = new Approvals(store, this.#log, file, approvalChanged);
+    this.#judge = new Judge(file, this.#log, this.#approvals, mask);
+  }
+
+  /** Gives the time at which the tree expires. */
+  open(event: SessionEvent, prompt: PromptEvent | undefined, fingerprint: string): number {
+    if (event.parent) this.#enterToAdd(event.parent);
+    const opened = Date.now();
+    const life = this.#life ?? { opened, ends: opened + this.#limits.sessionLife, salt: this.#salt };
+    this.#store.atomically(() => {
+      if (!this.#life) this.#store.write("life", life);
+      this.#store.write(`member/${event.session}`, fingerprint);
+      this.#log.append(decide(this.#file, this.#log.state, event));
+      if (prompt) this.#judge.prompt(prompt);
+    });
+    this.#life = life;
+    return life.ends;
+  }
+
+  /** Without `fingerprint`, checks only that the session is still alive. */
+  verify(session: string, fingerprint?: string): void {
+    if (fingerprint && fingerprint !== this.#store.read(`member/${session}`)) throw noSession();
+    this.#enter(session);
+  }
+
+  admit(session: string, call: Admission, sealed?: Uint8Array): JudgedCall | undefined {
+    this.#enterToAdd(session);
+    return this.#judge.call({ type: "call", session, id: `gw-${this.#log.length}`, ...call }, sealed);
+  }
+
+  report(event: PromptEvent | CallEvent | ResultEvent): Judged {
+    if (event.type === "result") this.#enter(event.session);
+    else this.#enterToAdd(event.session);
+    if (event.type === "call") return this.#judge.call(event) as JudgedCall;
+    return event.type === "result" ? this.#judge.result(event) : this.#judge.prompt(event);
+  }
+
+  lightUntrusted(session: string, source: string): void {
+    this.#enter(session);
+    const lit = this.#log.state.untrusted;
+    if (!lit || lit.unlisted)
+      this.#judge.prompt({ type: "prompt", session, legs: ["untrusted"], source } as PromptEvent);
+  }
+
+  propose(session: string, policy: JsonObject): Judged {
+    this.#enter(session);
+    return this.#judge.propose(session, policy);
+  }
+
+  swap(session: string, key: string, expected: string | undefined, next: string | undefined): string | undefined {
+    this.#enter(session);
+    const found = this.#store.read<string>(`swap/${key}`);
+    if (found !== expected || found === next) return found;
+    if (next === undefined) this.#store.delete(`swap/${key}`);
+    else this.#store.write(`swap/${key}`, next);
+    return found;
+  }
+
+  /** With `session`, the approval must be that session's own, and the session alive. */
+  approval(id: string, session?: string): Approval {
+    if (session) this.#enter(session);
+    else this.#expireApprovals(this.#known());
+    const approval = this.#approvals.find(id);
+    if (session && approval.session !== session) throw new Problem(404, "There is no such approval.");
+    return approval;
+  }
+
+  question(id: string): [Approval, Question] {
+    return [this.approval(id), this.#approvals.question(id)];
+  }
+
+  answer(id: string, approve: boolean): Approval {
+    this.#expireApprovals(this.#known());
+    return this.#store.atomically(() => this.#approvals.answer(id, approve));
+  }
+
+  takeRequest(id: string, session: string): Uint8Array[] | undefined {
+    return this.approval(id, session).status === "approved" ? this.#approvals.takeRequest(id) : undefined;
+  }
+
+  /** Ends the whole tree, since its members share all that they have read. Gives the time at which it ended. */
+  revoke(session: string): number {
+    const life = this.#known(session);
+    if (statusOf(life) !== "active") return life.ends;
+    const revoked = { ...life, ends: Date.now(), revoked: true };
+    this.#store.write("life", revoked);
+    this.#life = revoked;
+    this.#expireApprovals(revoked);
+    return revoked.ends;
+  }
+
+  summary(session: string): Summary {
+    const life = this.#known(session);
+    this.#expireApprovals(life);
+    const { state, length } = this.#log;
+    const view = new Session(this.#file, state, session === state.root ? undefined : session);
+    return {
+      id: session,
+      status: statusOf(life),
+      opened: new Date(life.opened).toISOString(),
+      ends: new Date(life.ends).toISOString(),
+      intent: view.intent ?? null,
+      vars: view.vars,
+      legs: { untrusted: view.untrusted ?? null, private: view.private ?? null },
+      scores: scoresOf(view),
+      added_policies: state.added,
+      events: length,
+      pending: this.#approvals.pending.length,
+    };
+  }
+
+  page(session: string, position: number): string[] {
+    this.#known(session);
+    return this.#log.page(position);
+  }
+
+  #known(session?: string): Life {
+    if (!this.#life) throw noSession();
+    if (session && !this.#members.has(session)) {
+      if (this.#store.read(`member/${session}`) === undefined) throw noSession();
+      this.#members.add(session);
+    }
+    return this.#life;
+  }
+
+  #expireApprovals(life: Life): void {
+    this.#approvals.expire(statusOf(life) === "active" ? Date.now() : Infinity);
+  }
+
+  #enter(session: string): void {
+    const life = this.#known(session);
+    this.#expireApprovals(life);
+    const status = statusOf(life);
+    if (status !== "active") throw new Problem(410, `This session is ${status}.`, { session_status: status });
+  }
+
+  #enterToAdd(session: string): void {
+    this.#enter(session);
+    // The event that opened the session is not a call.
+    if (this.#log.calls <= this.#limits.calls) return;
+    throw new Problem(429, `This session has made all ${this.#limits.calls} of its calls. Open a new one.`);
+  }
+}
+
+export function noSession(): Problem {
+  return new Problem(404, "There is no such session.", { session_status: "unknown" });
+}
+
+function statusOf({ revoked, ends }: Life): Summary["status"] {
+  if (revoked) return "revoked";
+  return ends <= Date.now() ? "expired" : "active";
+}
+
+/** A score whose `start` fails denies the session's calls, which is when a person most needs to see the session. */
+function scoresOf(view: Session): Record<string, number> {
+  try {
+    return view.scores();
+  } catch {
+    return {};
+  }
+}
