@@ -1,3 +1,107 @@
-export function run(_args: string[]): Promise<number> {
-  return Promise.reject(new Error("init is not built yet"));
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parseArgs } from "node:util";
+import { DEFAULT_POLICY } from "../action/options.ts";
+import { NO_TRANSCRIPT, count, remarkOf } from "../action/reports/wording.ts";
+import { STATUS, statusOf } from "../action/status.ts";
+import { canBeListed } from "../action/suggest-legs.ts";
+import { InputError, messageOf } from "../core/index.ts";
+import { DEFAULT_PRESETS } from "../core/presets/index.ts";
+import { hookSettings } from "./hooks/settings.ts";
+import { policyText, type Draft } from "./init/policy-text.ts";
+import { fittingPresets } from "./init/presets.ts";
+import { suggestLabel } from "./init/suggest-label.ts";
+import { surveyTranscripts, type Tools } from "./init/survey.ts";
+import { surveyToolList } from "./init/tool-list.ts";
+import { WORKFLOW, workflowText } from "./init/workflow.ts";
+
+const SCHEMA = "./node_modules/trifence/dist/trifence.schema.json";
+const CODING_PRESETS = ["claude-code", "claude-code-action", "codex", "gemini-cli"];
+
+const HELP = `Usage: trifence init [PATH...] [options]
+
+Writes ${DEFAULT_POLICY}, with labels to review, and ${WORKFLOW}. It overwrites nothing.
+A path is a transcript, a folder or glob of them, or an MCP server's answer to tools/list.
+With none, the policy extends the built-in presets.
+
+  --server NAME   Name the tools of a tool list mcp__NAME__tool, as the gateway and agents do
+  --hooks AGENT   In place of the workflow, add hooks for claude-code, codex or gemini-cli
+  --worker        In place of the workflow, write a Cloudflare Worker that runs the gateway`;
+
+const OPTIONS = {
+  server: { type: "string" },
+  hooks: { type: "string" },
+  worker: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+function write(path: string, text: string, flag: "w" | "wx"): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag });
+  } catch (error) {
+    throw new InputError(`cannot write ${path} (${messageOf(error)})`);
+  }
+}
+
+function create(path: string, text: string): boolean {
+  const isNew = !lstatSync(path, { throwIfNoEntry: false });
+  if (isNew) write(path, text, "wx");
+  console.log(isNew ? `Wrote ${path}` : `Kept ${path}, which already exists`);
+  return isNew;
+}
+
+async function draftOf(tools: Tools, defaults: readonly string[]): Promise<Draft> {
+  const names = [...tools.keys()].sort();
+  const presets = new Map([
+    ...defaults.map((name): [string, string[]] => [name, []]),
+    ...(await fittingPresets(names)),
+  ]);
+  const covered = new Set([...presets.values()].flat());
+  const labels = [...tools]
+    .filter(([name]) => !covered.has(name) && canBeListed(name))
+    .map(([name, tool]) => [name, suggestLabel(name, tool)] as const);
+  return {
+    presets,
+    labels: new Map(labels),
+    isCoding: CODING_PRESETS.some((name) => presets.has(name)),
+    schema: existsSync(SCHEMA) ? SCHEMA : undefined,
+  };
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals: paths } = parseArgs({ args, allowPositionals: true, options: OPTIONS });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  const hooks = values.hooks === undefined ? undefined : hookSettings(values.hooks, process.cwd());
+
+  const tools: Tools = new Map();
+  const transcripts = paths.filter((path) => !surveyToolList(path, values.server, tools));
+  if (transcripts.length > 0) {
+    const outcome = await surveyTranscripts(transcripts, tools);
+    for (const remark of outcome.errors) console.error(`trifence: ${remarkOf(remark)}`);
+    if (outcome.summary.files === 0 && outcome.errors.length === 0) console.error(`trifence: ${NO_TRANSCRIPT}`);
+    const status = statusOf(outcome, "never");
+    if (status !== STATUS.clean) {
+      console.error("trifence: nothing was written.");
+      return status;
+    }
+  }
+
+  const defaults = values.hooks ? [values.hooks] : paths.length === 0 && !values.worker ? DEFAULT_PRESETS : [];
+  const draft = await draftOf(tools, defaults);
+  const isNew = create(DEFAULT_POLICY, policyText(draft));
+  if (hooks?.text !== undefined) write(hooks.path, hooks.text, "w");
+  if (hooks)
+    console.log(hooks.text === undefined ? `${hooks.path} has the hooks already` : `Added the hooks to ${hooks.path}`);
+  if (!hooks && !values.worker) create(WORKFLOW, workflowText(transcripts));
+
+  const review = isNew && draft.labels.size > 0 ? `the labels of ${count(draft.labels.size, "tool")} in ` : "";
+  console.log(
+    [`\nNext: review ${review}${DEFAULT_POLICY}, then run "trifence lint".`, ...(hooks?.notes ?? [])].join("\n"),
+  );
+  if (!isNew && draft.labels.size > 0) console.log(`\nThis is what would have been written:\n\n${policyText(draft)}`);
+  return 0;
 }

@@ -1,0 +1,74 @@
+import { check } from "../../action/check.ts";
+import type { Outcome } from "../../action/outcome.ts";
+import { defaultPolicyFile, isObject, type Step } from "../../core/index.ts";
+import { sizeOf } from "../../core/json.ts";
+import { withProgress } from "../terminal.ts";
+import { emptyCondition } from "./empty.ts";
+
+const MOST_TOOLS = 1000;
+const MOST_ARGUMENTS = 100;
+const MOST_EMPTIES = 4;
+const MOST_OPEN_CALLS = 1000;
+const ITEMS_SAMPLED = 10;
+/** A reply that is longer than its request by this much is more than a receipt. */
+const RECEIPT_SIZE = 300;
+
+const ADDRESS = /^(?:https?:\/\/\S+|[^\s@]+@[^\s@]+)$/;
+
+export const DEEPEST_ARGUMENT = 3;
+
+/** What is known of a tool's shape. It holds no value from any call. */
+export interface Tool {
+  /** Each argument's path, and whether it was seen or declared to hold a URL or a mail address. */
+  args: Map<string, boolean>;
+  /** Conditions that match the "nothing found" results it gave. */
+  empties: Set<string>;
+  returnsData?: boolean;
+  /** What its MCP server says of it. */
+  openWorld?: boolean;
+  changes?: boolean;
+}
+
+export type Tools = Map<string, Tool>;
+
+/** Keys that are not plain names may be data, as in a map from customer to amount. */
+export function addArgument({ args }: Tool, path: readonly string[], isAddress: boolean): void {
+  if (path.length === 0 || !path.every((key) => /^[a-z_][a-z_-]{0,39}\d?$/i.test(key))) return;
+  const name = path.join(".");
+  if (args.size < MOST_ARGUMENTS || args.has(name)) args.set(name, isAddress || (args.get(name) ?? false));
+}
+
+function noteArguments(tool: Tool, value: unknown, path: string[]): void {
+  if (Array.isArray(value)) {
+    addArgument(tool, path, false);
+    for (const item of value.slice(0, ITEMS_SAMPLED)) if (!Array.isArray(item)) noteArguments(tool, item, path);
+  } else if (isObject(value) && path.length < DEEPEST_ARGUMENT) {
+    for (const key in value) noteArguments(tool, value[key], [...path, key]);
+  } else addArgument(tool, path, typeof value === "string" && value.length < 2048 && ADDRESS.test(value));
+}
+
+/** Adds the tools that the transcripts call to `tools`. */
+export async function surveyTranscripts(paths: string[], tools: Tools): Promise<Outcome> {
+  const open = new Map<string, { name: string; tool: Tool; size: number }>();
+
+  function onStep({ event }: Step): void {
+    if (event.type === "call" && (tools.size < MOST_TOOLS || tools.has(event.tool))) {
+      const tool = tools.get(event.tool) ?? { args: new Map(), empties: new Set() };
+      tools.set(event.tool, tool);
+      noteArguments(tool, event.args, []);
+      if (open.size === MOST_OPEN_CALLS) open.clear();
+      open.set(`${event.session} ${event.id}`, { name: event.tool, tool, size: sizeOf(event.args) });
+    } else if (event.type === "result") {
+      const key = `${event.session} ${event.call}`;
+      const call = open.get(key);
+      if (!call) return;
+      open.delete(key);
+      const empty = call.tool.empties.size < MOST_EMPTIES && emptyCondition(event.content, call.name);
+      if (empty) call.tool.empties.add(empty);
+      call.tool.returnsData ||= sizeOf(event.content) > call.size + RECEIPT_SIZE;
+    }
+  }
+
+  const file = await defaultPolicyFile();
+  return withProgress((onProgress) => check({ paths, file, onStep, onProgress }));
+}

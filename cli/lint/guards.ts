@@ -1,0 +1,48 @@
+import { compileGlobs } from "../../core/glob.ts";
+import type { Label } from "../../core/labels/label.ts";
+import type { PolicyEntry } from "../../core/policies/kinds.ts";
+
+/** How one policy bears on a way out once both other legs are lit. */
+export interface Guard {
+  /** It judges every such call, whatever the scores, counts and conditions. */
+  always: boolean;
+  words: string;
+}
+
+/** Whether a label names anything that provenance could find vouched for. */
+export function canBeVouchedFor({ destinations, targets, typed }: Label): boolean {
+  return Boolean(destinations ?? targets ?? typed);
+}
+
+function covers(globs: unknown, tool: string): boolean {
+  return globs === undefined || compileGlobs(globs as string[])(tool);
+}
+
+function guardOf(entry: PolicyEntry, tool: string, label: Label): Guard | undefined {
+  const { use, name = use, verdict = use === "provenance" ? "ask" : "deny" } = entry;
+  const acts = `${name} ${verdict === "ask" ? "asks" : "denies"}`;
+  const sometimes = (when: string): Guard => ({ always: false, words: `${acts} ${when}` });
+  const unlessVouched = { always: true, words: canBeVouchedFor(label) ? `${acts} unless vouched for` : acts };
+  switch (use) {
+    case "trifecta":
+      if (verdict === "allow") return undefined;
+      return entry.unless ? unlessVouched : { always: true, words: acts };
+    case "provenance":
+      return unlessVouched;
+    case "risk":
+      return covers(entry.guards, tool) ? sometimes("once its score is reached") : undefined;
+    case "limit":
+      return covers(entry.tools, tool) ? sometimes("past its limit") : undefined;
+    case "intent":
+      return sometimes("outside the session's intent");
+    case "rule":
+      return sometimes("if its condition holds");
+    default:
+      return undefined;
+  }
+}
+
+export function guardsOf(entries: readonly PolicyEntry[], tool: string, label: Label): Guard[] {
+  if (label.deny !== undefined) return [{ always: true, words: "its label denies" }];
+  return entries.flatMap((entry) => guardOf(entry, tool, label) ?? []);
+}

@@ -1,0 +1,101 @@
+import { printableName } from "../../action/reports/printable.ts";
+import { count } from "../../action/reports/wording.ts";
+import { LEGS, type Leg, type PolicyFile } from "../../core/index.ts";
+import type { Label } from "../../core/labels/label.ts";
+import { canBeVouchedFor, guardsOf } from "./guards.ts";
+
+const WIDTH = 100;
+
+/** One case of one entry of `tools`. */
+interface Entry {
+  tool: string;
+  label: Label;
+  legs: readonly Leg[];
+}
+
+function legsOf(label: Label): readonly Leg[] {
+  return label.legs;
+}
+
+function toolsOf(entries: readonly Entry[]): string[] {
+  return [...new Set(entries.map(({ tool }) => printableName(tool)))];
+}
+
+function paragraph(title: string, entries: readonly Entry[]): string {
+  const lines: string[] = [];
+  for (const tool of toolsOf(entries)) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + tool.length < WIDTH) lines[lines.length - 1] = `${last}, ${tool}`;
+    else lines.push(`    ${tool}`);
+  }
+  return `  ${title}\n${lines.join(",\n") || "    none"}\n`;
+}
+
+function waysOut({ entries: policies }: PolicyFile, outbound: readonly Entry[]): string[] {
+  const groups = new Map<string, Entry[]>();
+  for (const entry of outbound) {
+    const guards = guardsOf(policies, entry.tool, entry.label);
+    const state = guards.some((guard) => guard.always) ? "guarded" : guards.length > 0 ? "PARTLY GUARDED" : "UNGUARDED";
+    const title = `${state}: ${guards.map((guard) => guard.words).join("; ") || "no policy refuses"}`;
+    const group = groups.get(title) ?? [];
+    groups.set(title, group);
+    group.push(entry);
+  }
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([title, entries]) => paragraph(title, entries));
+}
+
+function warnings({ entries: policies, labels }: PolicyFile, outbound: readonly Entry[]): string[] {
+  const found: string[] = [];
+  const open = outbound.filter(({ label }) => label.deny === undefined);
+  const warn = (title: string, entries: Entry[]): void => {
+    if (entries.length > 0) found.push(paragraph(title, entries));
+  };
+  if (policies.some(({ use }) => use === "provenance")) {
+    const title =
+      "After untrusted text, provenance can never pass these. Give them `destinations`, `targets` or `typed`:";
+    warn(
+      title,
+      open.filter(({ label }) => !canBeVouchedFor(label)),
+    );
+  }
+  if (labels.trusted.length > 0) {
+    warn(
+      "`trusted` cannot clear these, since they have no `destinations`:",
+      open.filter(({ label }) => !label.destinations),
+    );
+  }
+  if (labels.tools.get("*")?.some(({ legs }) => LEGS.some((leg) => !legs[leg]))) {
+    found.push('  "*" takes legs from every unlisted tool, so a new tool can leak unseen.\n');
+  }
+  return found;
+}
+
+/** Which tools together can complete a trifecta, and what guards each way out. */
+export function lintReport(file: PolicyFile): string[] {
+  const all = [...file.labels.tools].flatMap(([tool, cases]) =>
+    cases.map(({ label }): Entry => ({ tool, label, legs: legsOf(label) })),
+  );
+  const withLeg = (leg: Leg): Entry[] => all.filter(({ legs }) => legs.includes(leg));
+  const missing = LEGS.filter((leg) => withLeg(leg).length === 0);
+  const outbound = withLeg("outbound");
+  const unlisted: Entry = { tool: "(any unlisted tool)", label: { legs: [...LEGS] }, legs: LEGS };
+  const alone = all.filter(({ legs }) => legs.length === LEGS.length);
+  const remarks = warnings(file, outbound);
+
+  const verdict =
+    missing.length === 0
+      ? "One tool of each kind can complete a trifecta:"
+      : `The listed tools alone cannot complete a trifecta, since none is ${missing.join(" or ")}. ${
+          missing.includes("untrusted") ? "An untrusted prompt or a sub-agent counts as untrusted too." : ""
+        }`.trimEnd();
+  const policies = file.policies.map(({ name }) => printableName(name)).join(", ");
+  return [
+    `${count(file.labels.tools.size, "tool label")}. Policies: ${policies}.\n\n${verdict}\n`,
+    ...LEGS.map((leg) => paragraph(leg, withLeg(leg))),
+    alone.length > 0 ? paragraph("all three in one tool", alone) : "",
+    "\nWays out, once the other two legs are lit:\n",
+    ...waysOut(file, file.labels.tools.has("*") ? outbound : [...outbound, unlisted]),
+    remarks.length > 0 ? "\nWarnings:\n" : "",
+    ...remarks,
+  ];
+}
