@@ -4,6 +4,7 @@ import { InputError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Host } from "./host.ts";
 import { hostNamed } from "./hosts/index.ts";
+import { quoted } from "./shell.ts";
 
 /** Well over the hook's own deadline, since a host that gives up first lets the call run. */
 const HOST_TIMEOUT_SECONDS = 30;
@@ -16,10 +17,6 @@ export interface HookSettings {
   text?: string;
   /** What to tell the user. */
   notes: string[];
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** The project's own copy, which works on every checkout, or else the one that is running. */
