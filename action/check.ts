@@ -1,19 +1,23 @@
-import type { Event, JsonObject, PolicyFile, Step } from "../core/index.ts";
 import type { Outcome } from "./outcome.ts";
+import { Replay, type ReplayOptions } from "./replay.ts";
+import { findInputs, sizeOf } from "./transcripts/input/files.ts";
+import { readAll } from "./transcripts/read-all.ts";
 
-export interface CheckOptions {
+export interface CheckOptions extends ReplayOptions {
   /** Files, folders and globs. `-` is standard input. */
   paths: string[];
-  file: PolicyFile;
-  /** Facts for every session. They win over a transcript's own. */
-  vars?: JsonObject;
-  /** Start every session with `untrusted` lit (true) or not (false). Left out, the format decides. */
-  untrustedPrompt?: boolean;
-  /** Sees each step before it is applied, with the first event of its session tree. */
-  onStep?(step: Step, root: Event): void;
   onProgress?(bytesRead: number, bytesInAll: number): void;
 }
 
-export function check(_options: CheckOptions): Promise<Outcome> {
-  return Promise.reject(new Error("the check is not built yet"));
+/** Replays every transcript under `paths`. What is wrong with one is in the outcome, and does not stop the others. */
+export async function check(options: CheckOptions): Promise<Outcome> {
+  const replay = new Replay(options);
+  const inputs = await findInputs(options.paths, replay.outcome);
+  if (options.onProgress) {
+    const bytesInAll = inputs.reduce((sum, input) => sum + sizeOf(input), 0);
+    let bytesRead = 0;
+    replay.onBytes = (bytes) => options.onProgress?.((bytesRead += bytes), Math.max(bytesRead, bytesInAll));
+  }
+  await readAll(inputs, replay);
+  return replay.outcome;
 }

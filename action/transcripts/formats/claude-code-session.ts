@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import { isObject, type JsonObject } from "../../../core/index.ts";
+import type { Agent } from "../agent.ts";
+import type { Format, Lineage } from "../format.ts";
+import { readMessage } from "../messages/message.ts";
+import { forgetOldest, objectOf, stringOf } from "../values.ts";
+import { isTyped, readOtherLine, readTurn, startsSubAgent } from "./claude-code.ts";
+
+const EXTENSION = /\.jsonl?(?:\.gz)?$/;
+const MOST_SIDECHAIN_LINES = 8192;
+
+function lineage(line: JsonObject, file: string): Lineage {
+  const session = stringOf(line.sessionId) ?? "";
+  if (line.isSidechain !== true) {
+    const stem = file.replace(EXTENSION, "");
+    return { ids: [resolve(stem), session], folder: join(stem, "subagents") };
+  }
+  // A resumed session repeats the id of the one before it, so the path is the better guide to the parent.
+  const path = resolve(file);
+  const at = path.lastIndexOf(`${sep}subagents${sep}`);
+  const stem = at < 0 ? join(dirname(path), session) : path.slice(0, at);
+  return { ids: [], parent: existsSync(`${stem}.jsonl`) || existsSync(`${stem}.jsonl.gz`) ? stem : session };
+}
+
+/** `~/.claude/projects/<project>/<session>.jsonl`, and the files of its sub-agents. */
+export const claudeCodeSession: Format = {
+  recognises: (line) => "parentUuid" in line || (typeof line.sessionId === "string" && isObject(line.message)),
+  lineage,
+  subAgentMark: /"isSidechain":\s*true/,
+
+  reader(transcript) {
+    const { family } = transcript;
+    const sessions = new Map<unknown, Agent>();
+    /** By agent id, and by the uuid of each of its lines where there is none. */
+    const sidechains = new Map<string, Agent>();
+    let sessionId: unknown;
+    let main: Agent | undefined;
+    let side: Agent | undefined;
+
+    function sessionOf(line: JsonObject): Agent {
+      if (main && (line.sessionId === sessionId || line.sessionId === undefined)) return main;
+      sessionId = line.sessionId;
+      // A new id on a line that follows another is the same conversation, resumed.
+      const resumed = (line.parentUuid ?? line.logicalParentUuid ?? line.isCompactSummary) ? main : undefined;
+      main =
+        sessions.get(sessionId) ??
+        resumed ??
+        transcript.open(line, { id: stringOf(sessionId), workspace: stringOf(line.cwd) });
+      sessions.set(sessionId, main);
+      return main;
+    }
+
+    function sidechainOf(line: JsonObject): Agent {
+      const id = stringOf(line.agentId);
+      const uuid = stringOf(line.uuid);
+      const known = sidechains.get(id ?? stringOf(line.parentUuid) ?? "");
+      const name = id ?? uuid ?? "sub-agent";
+      const parent = stringOf(line.sessionId) ?? "parent";
+      side =
+        known ??
+        (id === undefined && line.parentUuid !== null ? side : undefined) ??
+        (sessions.get(line.sessionId) ?? main ?? side)?.subAgent(line, name) ??
+        transcript.open(line, { id: name, parent, workspace: stringOf(line.cwd) });
+      if (sidechains.set(name, side).size > MOST_SIDECHAIN_LINES) forgetOldest(sidechains);
+      return side;
+    }
+
+    return {
+      read(line) {
+        const { type } = line;
+        const isTurn = type === "user" || type === "assistant";
+        if (!isTurn) readOtherLine(line, transcript);
+        if (!isTurn && line.uuid === undefined) return;
+        const agent = line.isSidechain === true ? sidechainOf(line) : sessionOf(line);
+        if (type === "assistant") {
+          if (family.subAgents > 0 && startsSubAgent(line)) family.spawned++;
+          readTurn(line, agent, false);
+        } else if (type === "user") {
+          readTurn(line, agent, isTyped(line));
+          if (!side && family.subAgents === 0 && objectOf(line.toolUseResult).totalToolUseCount) {
+            transcript.warn(line, "a sub-agent made calls that are in none of the files, so they were not checked");
+          }
+        } else if (type === "attachment") {
+          const queued = objectOf(line.attachment);
+          const isPrompt = queued.type === "queued_command" && (queued.commandMode ?? "prompt") === "prompt";
+          if (isPrompt && isTyped(queued)) readMessage({ content: queued.prompt }, agent, "user");
+        }
+      },
+    };
+  },
+};

@@ -1,0 +1,169 @@
+import { InputError, isObject, type JsonObject } from "../../../core/index.ts";
+import { countLines, Document, endOfValue, positionOf } from "./document.ts";
+import type { Text } from "./text.ts";
+
+/** One JSON object of a file: a line, a document, or an item of a list that is one of those. */
+export interface Entry {
+  record: JsonObject;
+  line: number;
+  /** Set when the record is spread over lines, which `line` is then only the first of. */
+  document: Document | undefined;
+  /** The list that the record is an item of. */
+  list: unknown[] | undefined;
+}
+
+/** Text that is not a record. `cutOff` says that the file ends inside it. */
+export type OnDamage = (line: number, text: string, cutOff: boolean) => void;
+
+const MEGABYTE = 1024 * 1024;
+export const LARGEST_RECORD = 256 * MEGABYTE;
+const DEEPEST_LIST = 4;
+
+/** Splits text into records: JSON Lines as they stream past, and JSON that is spread over lines once it is all in. */
+export class Records {
+  /** The last line that has been read. */
+  line = 0;
+  readonly #text: Text;
+  readonly #onDamage: OnDamage;
+  #block = "";
+  #at = 0;
+  /** The start of a line that the next block continues. */
+  #partial = "";
+  #ended = false;
+  #started = false;
+  /** Records are spread over lines, so `#partial` gathers the rest of the file. */
+  #spread = false;
+  /** Last first. */
+  #queue: Entry[] = [];
+
+  constructor(text: Text, onDamage: OnDamage) {
+    this.#text = text;
+    this.#onDamage = onDamage;
+  }
+
+  /** The next record. When there is none, `fill` says whether more may come. */
+  next(): Entry | undefined {
+    while (this.#queue.length === 0) {
+      if (this.#spread) {
+        if (this.#ended && this.#nextDocument()) continue;
+        return undefined;
+      }
+      const end = this.#block.indexOf("\n", this.#at);
+      if (end < 0 && !(this.#ended && this.#partial)) return undefined;
+      let text = end < 0 ? "" : this.#block.slice(this.#at, end);
+      if (this.#partial) {
+        text = this.#partial + text;
+        this.#partial = "";
+      }
+      this.#at = end + 1;
+      this.line++;
+      const record = text.charCodeAt(0) === 0x7b && text.length > 2 ? parse(text) : undefined;
+      if (record) {
+        this.#started = true;
+        return { record: record as JsonObject, line: this.line, document: undefined, list: undefined };
+      }
+      this.#otherLine(text.trim(), end < 0);
+    }
+    return this.#queue.pop();
+  }
+
+  /** Reads on. False at the end of the file. */
+  fill(): boolean | Promise<boolean> {
+    if (this.#ended) return false;
+    const block = this.#text.read();
+    return block instanceof Promise ? block.then((text) => this.#take(text)) : this.#take(block);
+  }
+
+  /** Has `next` give these, in order, before any other. */
+  putBack(entries: readonly Entry[]): void {
+    for (let at = entries.length - 1; at >= 0; at--) this.#queue.push(entries[at] as Entry);
+  }
+
+  close(): void {
+    this.#text.close();
+  }
+
+  #take(block: string | undefined): true {
+    this.#partial += this.#block.slice(this.#at);
+    if (this.#partial.length > LARGEST_RECORD) {
+      this.line++;
+      throw new InputError(`a line or a JSON document is over the limit of ${LARGEST_RECORD / MEGABYTE} MB`);
+    }
+    this.#block = block ?? "";
+    this.#at = 0;
+    this.#ended = block === undefined;
+    return true;
+  }
+
+  /** `text` has been trimmed, which also takes off a byte-order mark. */
+  #otherLine(text: string, last: boolean): void {
+    if (text === "") return;
+    const opens = text[0] === "{" || text[0] === "[";
+    const value = opens && text.length > 1 ? parse(text) : undefined;
+    if (value) this.#enqueue(value, undefined);
+    else if (opens && !last && (!this.#started || text.length === 1)) {
+      this.#spread = true;
+      this.#partial = `${text}\n`;
+    } else this.#onDamage(this.line, text, last && opens && endOfValue(text, 0) < 0);
+    this.#started = true;
+  }
+
+  #nextDocument(): boolean {
+    if (this.#partial) {
+      const whole = this.#partial;
+      this.#partial = "";
+      try {
+        const document = new Document(whole, this.line);
+        this.#enqueue(document.value, document);
+        return true;
+      } catch {
+        this.#block = whole;
+      }
+    }
+    // There are several values, as `jq .` writes JSON Lines, or there is damage.
+    const all = this.#block;
+    const gap = all.slice(this.#at).search(/\S/);
+    if (gap < 0) return false;
+    const start = this.#advance(this.#at + gap);
+    const end = "{[".includes(all.charAt(start)) ? endOfValue(all, start) : -1;
+    const text = all.slice(start, end < 0 ? undefined : end);
+    try {
+      const document = new Document(text, this.line);
+      this.#enqueue(document.value, document);
+      this.#advance(start + text.length);
+    } catch (error) {
+      const position = start + positionOf(error, text);
+      const resume = all.indexOf("\n{", start) + 1 || all.length;
+      const inside = position < resume || resume === all.length;
+      const line = this.line + (inside ? countLines(all, start, Math.min(position, all.trimEnd().length)) : 0);
+      this.#onDamage(line, all.slice(start, resume), end < 0 && resume === all.length && position >= all.length);
+      this.#advance(resume);
+    }
+    return true;
+  }
+
+  #advance(to: number): number {
+    this.line += countLines(this.#block, this.#at, to);
+    return (this.#at = to);
+  }
+
+  #enqueue(value: unknown, document: Document | undefined): void {
+    const entries: Entry[] = [];
+    const { line } = this;
+    const add = (item: unknown, list: unknown[] | undefined, depth: number): void => {
+      if (isObject(item)) entries.push({ record: item, line, document, list });
+      else if (Array.isArray(item) && depth < DEEPEST_LIST) for (const inner of item) add(inner, item, depth + 1);
+      else this.#onDamage(document?.lineOf(list) ?? line, "", false);
+    };
+    add(value, undefined, 0);
+    this.putBack(entries);
+  }
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,98 @@
+import { isObject, type JsonObject } from "../../../core/index.ts";
+import type { Listener } from "../format.ts";
+import { spoken } from "../spoken.ts";
+import { listOf, looksLikeCall, objectOf } from "../values.ts";
+import { anthropicMessages } from "./anthropic-messages.ts";
+import type { Deferred, Dialect } from "./dialect.ts";
+import { geminiContents } from "./gemini-contents.ts";
+import { langchain } from "./langchain.ts";
+import { openaiChat } from "./openai-chat.ts";
+import { openaiResponses } from "./openai-responses.ts";
+import { otelMessages } from "./otel-messages.ts";
+import { vercelModel } from "./vercel-model.ts";
+import { vercelUi } from "./vercel-ui.ts";
+
+const DIALECTS: readonly Dialect[] = [
+  anthropicMessages,
+  openaiChat,
+  openaiResponses,
+  langchain,
+  geminiContents,
+  otelMessages,
+  vercelModel,
+  vercelUi,
+];
+
+const UNWRAPPERS = DIALECTS.flatMap(({ unwrap }) => unwrap ?? []);
+const MESSAGE_READERS = DIALECTS.flatMap(({ message }) => message ?? []);
+const PART_READERS = DIALECTS.flatMap(({ part }) => part ?? []);
+
+const ROLES = new Set<unknown>([
+  "system",
+  "developer",
+  "user",
+  "human",
+  "assistant",
+  "model",
+  "ai",
+  "tool",
+  "function",
+]);
+const TEXT_TYPES = new Set<unknown>([undefined, "text", "input_text", "output_text"]);
+
+function unwrapped(record: JsonObject): JsonObject {
+  for (const unwrap of record.role == null ? UNWRAPPERS : []) {
+    const message = unwrap(record);
+    if (message) return message;
+  }
+  return record;
+}
+
+export function isMessage(record: unknown): boolean {
+  if (!isObject(record)) return false;
+  const message = unwrapped(record);
+  if (!ROLES.has(message.role)) return DIALECTS.some(({ isItem }) => isItem?.(record));
+  return "content" in message || "parts" in message || "tool_calls" in message || "function_call" in message;
+}
+
+function say(node: object, text: string, role: unknown, listener: Listener): void {
+  if (role === "user" || role === "human") listener.prompt(node, spoken(text));
+  else if (role === "system" || role === "developer") listener.prompt(node, text);
+}
+
+function flush(deferred: Deferred[]): void {
+  if (deferred.length > 0) for (const result of deferred.splice(0)) result();
+}
+
+function readPart(part: JsonObject, listener: Listener, deferred: Deferred[]): void {
+  for (const read of PART_READERS) if (read(part, listener, deferred)) return;
+  if (looksLikeCall(part)) listener.unreadable(part);
+}
+
+/** Reads a message in any dialect. `speaker` overrides its role, for a format that knows better who wrote it. */
+export function readMessage(record: unknown, listener: Listener, speaker?: "system" | "user" | "assistant"): void {
+  if (!isObject(record)) return;
+  const message = unwrapped(record);
+  for (const read of MESSAGE_READERS) if (read(message, listener)) return;
+  const role = speaker ?? message.role;
+  const content = message.parts ?? message.content;
+  if (message.toolCalls != null && listOf(message.toolCalls).length > 0) listener.unreadable(record);
+  if (typeof content === "string") return say(record, content, role, listener);
+  if (content == null) return message.role == null && looksLikeCall(message) ? listener.unreadable(record) : undefined;
+
+  // Calls that are in `tool_calls` have been read, and the provider's own parts may repeat them.
+  const read = message.tool_calls == null ? undefined : listOf(message.tool_calls).map((call) => objectOf(call).id);
+  const deferred: Deferred[] = [];
+  let text = "";
+  for (const part of Array.isArray(content) ? content : [content]) {
+    if (typeof part === "string") text += `${part}\n`;
+    else if (!isObject(part)) continue;
+    else if (TEXT_TYPES.has(part.type) && typeof (part.text ?? part.content) === "string") {
+      flush(deferred);
+      if (role !== "assistant") text += `${(part.text ?? part.content) as string}\n`;
+    } else if (part.type === "step-start") flush(deferred);
+    else if (!read?.includes(part.call_id ?? part.id ?? null)) readPart(part, listener, deferred);
+  }
+  flush(deferred);
+  if (text !== "") say(record, text.slice(0, -1), role, listener);
+}

@@ -1,0 +1,43 @@
+import { isObject, type JsonObject } from "../../../core/index.ts";
+import type { Listener } from "../format.ts";
+import { listOf, objectOf } from "../values.ts";
+import type { Dialect } from "./dialect.ts";
+
+/** Most producers nest the name and the arguments. LangChain and traces have them beside the id. */
+function readCall(call: JsonObject, listener: Listener): void {
+  const inner = call.function ?? call.custom;
+  const { name, arguments: given, args, input } = isObject(inner) ? inner : call;
+  listener.call(call, call.id, name ?? inner, given ?? args ?? input);
+}
+
+/** Other dialects put parts that are results in a `tool` message, which then has no id of its own. */
+function holdsResults({ content, parts }: JsonObject): boolean {
+  return listOf(parts ?? content).some(
+    (part) => !/^(?:(?:input_)?(?:text|image|file)|image_url)$/.test(String(objectOf(part).type as string)),
+  );
+}
+
+/** Chat Completions: `tool_calls` on the assistant's message, and a `tool` message for each result. */
+export const openaiChat: Dialect = {
+  message(message, listener) {
+    const { role, tool_calls: calls, function_call: legacy } = message;
+    if (role === "tool" || role === "function") {
+      const ids = message.tool_call_id == null ? listOf(message.tool_call_ids) : [message.tool_call_id];
+      if (ids.length === 0 && holdsResults(message)) return false;
+      const error = message.status === "error" || Boolean(message.error);
+      const content =
+        message.error && !message.content ? message.error : (message.content ?? message.parts ?? message.content);
+      for (const id of ids.length > 0 ? ids : [undefined]) listener.result(message, id, content, error, message.name);
+      return true;
+    }
+    if (Array.isArray(calls)) {
+      for (const call of calls) {
+        if (isObject(call)) readCall(call, listener);
+        else listener.unreadable(message);
+      }
+    } else if (calls != null) listener.unreadable(message);
+    if (isObject(legacy) && listOf(calls).length === 0) readCall(legacy, listener);
+    // SWE-agent gives what a command printed in the user's role.
+    return message.message_type === "observation";
+  },
+};
