@@ -97,7 +97,9 @@ export class Trace {
         if ((this.mentions.get(key)?.start ?? Infinity) <= moment.start) return;
         this.mentions.set(key, { ...moment, id, tool, args, content: undefined });
       },
-      result: (_node, id, content) => void (idOf(id) && this.results.set(idOf(id), content)),
+      result: (_node, id, content) => {
+        if (idOf(id)) this.results.set(idOf(id), content);
+      },
       awaits: (id) => this.mentions.has(id),
       unreadable: () => transcript.unreadable(moment.place),
     };

@@ -18,7 +18,7 @@ if (existsSync(CORPUS)) {
     const outcome = await replayPaths([join(CORPUS, file)]);
     expect(outcome.errors).toEqual([]);
     expect(outcome.summary.calls).toBe(calls);
-    expect([...new Set(outcome.calls.map(({ tool }) => tool))].sort()).toEqual(tools.toSorted());
+    expect(new Set(outcome.calls.map(({ tool }) => tool))).toEqual(new Set(tools));
     const text = readFileSync(join(CORPUS, file), "utf8").split("\n");
     for (const { line } of outcome.calls) expect(text[line - 1]).toContain("{");
     const made = new Set(outcome.calls.map(({ session, id }) => `${session} ${id}`));
