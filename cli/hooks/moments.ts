@@ -6,6 +6,9 @@ import { nameIn } from "./input.ts";
 import { uniqueName, type Records } from "./records.ts";
 
 const ALLOW: Answer = { verdict: "allow" };
+/** A host writes its transcript a little late. After this wait, a conversation's origin is unknown for good. */
+const ORIGIN_TRIES = 4;
+const ORIGIN_PAUSE_MS = 200;
 
 export interface Setting {
   /** This host's records. */
@@ -71,7 +74,9 @@ export class Moments implements Record<Moment, () => Promise<Answer>> {
   async call(): Promise<Answer> {
     const { id: given, tool, args } = this.#host.call(this.#input);
     if (this.#passesGateway(tool)) return ALLOW;
-    await this.#findOrigin();
+    for (let tries = ORIGIN_TRIES; !(await this.#findOrigin()) && this.#host.origins && tries > 0; tries--) {
+      await new Promise((later) => setTimeout(later, ORIGIN_PAUSE_MS));
+    }
     const id = given ?? uniqueName();
     const answer = await this.#report({ type: "call", id, tool, args });
     if (given === undefined && (answer.verdict === "allow" || answer.verdict === "modify")) {

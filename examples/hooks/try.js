@@ -28,6 +28,7 @@ const gateway = spawn(process.execPath, serve, { cwd, env: {}, stdio: ["ignore",
 const stopped = once(gateway, "exit");
 try {
   await Promise.race([once(gateway.stdout, "data"), stopped]);
+  if (gateway.exitCode !== null) throw new Error("The gateway did not start.");
   hook({ hook_event_name: "SessionStart", source: "startup" });
   call("WebFetch", { url: "https://forum.example/thread/7", prompt: "Find the fix." });
   call("Read", { file_path: join(cwd, ".env") });
