@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { execFileSync, execSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -31,3 +32,7 @@ await build({
 await build({ ...shared, entryPoints: ["worker/client/index.ts"], outfile: "dist/client/index.js", target: "es2023" });
 
 await build({ ...shared, entryPoints: ["core/index.ts"], outdir: "dist/core", target: "es2023", splitting: true });
+
+execSync("npx --no -- tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
+
+writeFileSync("dist/trifence.schema.json", execFileSync(process.execPath, ["dist/cli/main.js", "lint", "--schema"]));

@@ -6,6 +6,8 @@ import { Problem, problemOf } from "./problem.ts";
 import { createRouter } from "./router.ts";
 import { SessionObject } from "./session/object.ts";
 
+export type * from "./api.ts";
+
 const NEEDED = ["TRIFENCE_KEY", "TRIFENCE_SESSIONS", "TRIFENCE_DIRECTORY"];
 
 async function load(policy: GatewayOptions["policy"]): Promise<PolicyFile> {

@@ -6,6 +6,7 @@ import type { Channel } from "./channels/gate.ts";
 import { httpChannel } from "./channels/http/channel.ts";
 import { upstreamChannel } from "./channels/http/upstream.ts";
 import { mcpChannel } from "./channels/mcp/channel.ts";
+import { labelsOfServer } from "./channels/mcp/labels.ts";
 import type { SessionGate } from "./channels/session-gate.ts";
 import { requireKey } from "./credentials/keys.ts";
 import { TOKEN } from "./credentials/tokens.ts";
@@ -17,7 +18,7 @@ import { reportEvent } from "./routes/events.ts";
 import { listSessions, openSession, revokeSession, sendTranscript, showSession } from "./routes/sessions.ts";
 
 type Handler = (request: IRequestStrict, context: Context) => Response | Promise<Response>;
-type Route<Given> = (request: Request, given: Given, id: string) => Promise<Response>;
+type Route<Given> = (request: Request, given: Given, id: string) => Response | Promise<Response>;
 
 /** Gives nothing for a request that is not the gateway's. */
 export type Router = (request: Request, context: Context) => Promise<Response | undefined>;
@@ -68,6 +69,10 @@ export function createRouter(base: string): Router {
     .get("/v1/sessions/:id", keyed("operator", showSession))
     .get("/v1/sessions/:id/transcript", keyed("operator", sendTranscript))
     .post("/v1/sessions/:id/revoke", keyed("operator", revokeSession))
+    .get(
+      "/v1/mcp/:id",
+      keyed("harness", (_request, { file }, id) => Response.json(labelsOfServer(file, id))),
+    )
     .get("/v1/approvals", keyed("operator", listApprovals))
     .get("/v1/approvals/:id", (request, context) =>
       (TOKEN.test(request.headers.get("authorization") ?? "") ? approvalForAgent : approvalForOperator)(
@@ -79,7 +84,7 @@ export function createRouter(base: string): Router {
     .post("/v1/approvals/:id/resume", resume)
     .get(
       "/v1/policies",
-      agent(() => Promise.resolve(Response.json(browsePolicies()))),
+      agent(() => Response.json(browsePolicies())),
     )
     .post("/v1/policies", agent(propose))
     .get("/health", (_request, { file }) =>

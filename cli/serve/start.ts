@@ -76,7 +76,11 @@ export async function startGateway({
   const { Miniflare, Response } = await import("miniflare").catch((error: unknown) => {
     throw new InputError(`the gateway needs the package miniflare: run \`npm install\` again. (${messageOf(error)})`);
   });
-  makeDataDir(data);
+  try {
+    makeDataDir(data);
+  } catch (error) {
+    throw new InputError(`cannot keep data in ${data} (${messageOf(error)}). Choose another folder with --data.`);
+  }
   const lock = await lockDataDir(data);
   const kept = readGatewayRecord(data);
   const newKey = (prefix: string): string => `${prefix}_${randomBytes(24).toString("hex")}`;

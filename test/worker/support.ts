@@ -1,4 +1,6 @@
-import { apply, decide, newState, parseEvent } from "../../core/index.ts";
+import { apply, decide, loadConditions, newState, parseEvent } from "../../core/index.ts";
+
+await loadConditions();
 
 export const TOOLS = `
 tools:

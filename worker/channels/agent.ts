@@ -19,7 +19,7 @@ export function rememberToken({ text }: Token): void {
 export async function asAgent(
   original: Request,
   context: Context,
-  serve: (request: Request, gate: SessionGate) => Promise<Response>,
+  serve: (request: Request, gate: SessionGate) => Response | Promise<Response>,
 ): Promise<Response> {
   const { token, url, headers } = takeToken(original);
   if (!token) {
@@ -27,7 +27,12 @@ export async function asAgent(
   }
   const deadline = deadlineOf(headers);
   dropWait(headers);
-  const request = new Request(url, { method: original.method, headers, body: original.body, signal: original.signal });
+  const { method, body, signal } = original;
+  const isBodiless = method === "GET" || method === "HEAD";
+  if (isBodiless && body && headers.get("content-length") !== "0") {
+    throw new Problem(400, `A ${method} request cannot have a body.`);
+  }
+  const request = new Request(url, { method, headers, body: isBodiless ? null : body, signal });
   try {
     const session = new RemoteSession(context.env, token.session);
     const isNew = !known.has(token.text);

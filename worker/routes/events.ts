@@ -36,5 +36,6 @@ export async function reportEvent(request: Request, context: Context, id: string
   const event = parseReport(await readObject(request), id);
   const tool = event.type === "call" ? event.tool : event.type;
   const waiting = { tool, deadline: deadlineOf(request.headers), signal: request.signal };
-  return Response.json(fieldsOf(await judgeOrHold(context, session, waiting, () => session.run("report", event))));
+  const judged = await judgeOrHold(context, session, waiting, () => session.run("report", event));
+  return Response.json(fieldsOf(judged), { headers: judged.watch ? { "trifence-watch": judged.watch } : {} });
 }

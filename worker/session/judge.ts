@@ -34,6 +34,8 @@ export interface Judged {
   /** What would have been enforced, if the gateway were not just observing. */
   observed?: Ruling;
   approval?: Approval;
+  /** For a call: how much of its result the session needs. */
+  watch?: Watch;
 }
 
 export interface JudgedCall extends Judged {

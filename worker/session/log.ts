@@ -53,7 +53,6 @@ function current<T extends { version: number }>(stored: T): T {
 export class Log {
   readonly state: State;
   length: number;
-  /** Calls, prompts and sessions: all that a caller can add without end. */
   calls: number;
   readonly #store: Store;
   readonly #file: PolicyFile;
@@ -101,7 +100,7 @@ export class Log {
 
   #count({ event }: StoredStep, text: string): void {
     this.length++;
-    if (event.type === "call" || event.type === "prompt" || event.type === "session") this.calls++;
+    if (event.type === "call") this.calls++;
     this.#sinceSnapshot.entries++;
     this.#sinceSnapshot.characters += text.length;
   }

@@ -58,9 +58,9 @@ export abstract class SessionObject extends DurableObject<Env> {
 
   /** Retention is over. Only a new object can be opened as a session, so this one stays refused. */
   override async alarm(): Promise<void> {
+    await directoryOf(this.env).forget(this.ctx.id.toString());
     await this.ctx.storage.deleteAll();
     this.#tree = undefined;
-    await directoryOf(this.env).forget(this.ctx.id.toString());
   }
 
   #changed({ id }: Approval): void {

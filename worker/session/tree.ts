@@ -193,8 +193,7 @@ export class SessionTree {
 
   #enterToAdd(session: string): void {
     this.#enter(session);
-    // The event that opened the session is not a call.
-    if (this.#log.calls <= this.#limits.calls) return;
+    if (this.#log.calls < this.#limits.calls) return;
     throw new Problem(429, `This session has made all ${this.#limits.calls} of its calls. Open a new one.`);
   }
 }

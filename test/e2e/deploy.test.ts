@@ -1,0 +1,105 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { workerScaffold } from "../../cli/init/worker.ts";
+import { startDeployed } from "../support/deployed.ts";
+import { call, TOOLS } from "../worker/support.ts";
+
+/** A folder outside the checkout, in which `trifence` is installed. */
+function project(files: Record<string, string>) {
+  const folder = mkdtempSync(join(tmpdir(), "trifence-project-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(resolve("."), join(folder, "node_modules/trifence"), "junction");
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
+  return folder;
+}
+
+async function deploy(folder, secrets?) {
+  const worker = await startDeployed(folder, secrets);
+  onTestFinished(worker.stop);
+  return worker;
+}
+
+test("the repository deploys as a gateway with its policy built in", async () => {
+  const session = await (await deploy(".")).at().open({ legs: ["untrusted"] });
+  await session.report(call("read_internal_doc"));
+  expect((await session.report(call("send_email", { to: "ann@acme.example" }))).verdict).toBe("allow");
+  expect((await session.report(call("send_email", { to: "eve@evil.example" }))).verdict).toBe("deny");
+});
+
+test("the scaffolded Worker deploys, and guards", async () => {
+  const worker = await deploy(project({ ...workerScaffold(), "trifence.yaml": TOOLS }));
+  const session = await worker.at().open({ legs: ["untrusted", "private"] });
+  expect((await session.report(call("note"))).verdict).toBe("allow");
+  expect((await session.report(call("send"))).verdict).toBe("deny");
+});
+
+test.each([
+  ["no operator key", TOOLS, { TRIFENCE_HARNESS_KEY: "harness-key-for-tests" }, /TRIFENCE_KEY is not set/],
+  ["a wrong policy file", "tool: {}", undefined, /policy file is wrong/],
+])("a deployed Worker with %s refuses everything", async (_name, policy, secrets, cause) => {
+  const { harness } = (await deploy(project({ ...workerScaffold(), "trifence.yaml": policy }), secrets)).at();
+  for (const response of [await harness("/health"), await harness("/v1/sessions", { json: {} })]) {
+    expect([response.status, (await response.json()).detail]).toEqual([503, expect.stringMatching(cause)]);
+  }
+});
+
+test("a call whose write fails is refused and leaves no trace, and the session goes on", async () => {
+  const entry = `import { createGateway } from "trifence/worker";
+    import policy from "./trifence.yaml";
+    const gateway = createGateway({ policy });
+    let patched = false;
+    export class TrifenceSession extends gateway.TrifenceSession {
+      constructor(state, env) {
+        super(state, env);
+        if (patched) return;
+        patched = true;
+        const rows = Object.getPrototypeOf(state.storage.kv);
+        const put = rows.put;
+        rows.put = function (key, value) {
+          if (String(value).includes("the disk is full")) throw new Error("SQLITE_FULL");
+          return put.call(this, key, value);
+        };
+      }
+    }
+    export const { TrifenceDirectory } = gateway;
+    export default { fetch: gateway.fetch };`;
+  const gateway = (await deploy(project({ ...workerScaffold(), "gateway.js": entry, "trifence.yaml": TOOLS }))).at();
+  const session = await gateway.open({ legs: ["untrusted"] });
+
+  for (const padding of ["", "x".repeat(3_000_000)]) {
+    const json = call("read_doc", { padding, note: "the disk is full" });
+    expect((await gateway.harness(`/v1/sessions/${session.id}/events`, { json })).status).toBe(503);
+  }
+
+  expect((await session.report(call("send"))).verdict).toBe("allow");
+  await session.report(call("read_doc"));
+  expect((await session.report(call("send"))).verdict).toBe("deny");
+  expect((await session.transcript()).map(({ tool }) => tool).slice(2)).toEqual(["send", "read_doc", "send"]);
+});
+
+test("each entry point has types, and the two that run on Node load there", () => {
+  const folder = project({
+    "package.json": '{"type":"module"}',
+    "use.ts": `import { newState, type Decision } from "trifence";
+      import * as client from "trifence/client";
+      import { createGateway } from "trifence/worker";
+      const decision: Decision = { verdict: "allow" };
+      // @ts-expect-error
+      createGateway({ policy: 1 });
+      // @ts-expect-error
+      newState().nothing;
+      // @ts-expect-error
+      client.nothing;`,
+    "use.js": `import { defaultPolicyFile } from "trifence";
+      import * as client from "trifence/client";
+      console.log((await defaultPolicyFile()).entries[0].use, Object.keys(client).length > 0);`,
+  });
+  const run = (...args) => spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+  const tsc = resolve("node_modules/typescript/bin/tsc");
+  expect(run(tsc, "--noEmit", "--strict", "--module", "nodenext", "use.ts")).toMatchObject({ status: 0, stdout: "" });
+  expect(run("use.js").stdout).toBe("trifecta true\n");
+});
