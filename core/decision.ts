@@ -55,7 +55,7 @@ export function isRefused(decision: Decision): decision is Ruling & { verdict: "
 
 /** How a reason names an earlier step. */
 export function nameOf({ kind, tool, call }: Evidence): string {
-  if (kind === "prompt") return "the prompt";
+  if (kind === "prompt") return tool === "prompt" ? "the prompt" : tool;
   if (kind === "sub-agent") return "the sub-agent's instructions";
   if (kind === "unknown") return `the result of an unknown call (${call})`;
   return `${tool} (call ${call})`;

@@ -1,6 +1,6 @@
 import type { Decision } from "./decision.ts";
 import type { JsonObject } from "./json.ts";
-import type { Leg } from "./legs.ts";
+import type { Leg, Legs } from "./legs.ts";
 
 /** Where a transcript recorded an event. Evidence repeats it, so that a report can point there. */
 export interface Place {
@@ -23,6 +23,8 @@ export interface SessionEvent extends Base {
 export interface PromptEvent extends Base {
   type: "prompt";
   text?: string;
+  /** What to call it, when it is text that reached the agent with no call, such as an MCP server's tool list. */
+  source?: string;
   legs?: readonly Leg[];
 }
 
@@ -39,8 +41,8 @@ export interface CallEvent extends Base {
   envelope?: string;
   /** The gateway was only observing, so the call ran whatever its verdict. */
   observed?: boolean;
-  /** The live decision, where the gateway masked a credential that it may have rested on. A replay keeps it. */
-  decided?: Decision;
+  /** How it was judged live, where the gateway masked a credential that this may have rested on. A replay keeps it. */
+  recorded?: { decision: Decision; legs: Legs };
 }
 
 /** All that the engine takes from a result. The gateway stores this in place of the content. */

@@ -23,6 +23,8 @@ function isDecision(value: unknown): boolean {
   return hasText && isNames(rules) && Array.isArray(evidence) && evidence.every(isEvidence);
 }
 
+const isRecord = (value: unknown): boolean => isObject(value) && isObject(value.legs) && isDecision(value.decision);
+
 function reject(event: JsonObject, field: string, wanted: string): never {
   throw new InputError(`"${field}" of a ${String(event.type)} event must be ${wanted}`);
 }
@@ -44,7 +46,7 @@ export function parseEvent(event: unknown): Event {
       if (event.legs != null && !isLegs(event.legs)) reject(event, "legs", LEG_LIST);
       if (event.channel != null && !isName(event.channel)) reject(event, "channel", NAME);
       if (event.envelope != null && !isName(event.envelope)) reject(event, "envelope", NAME);
-      if (event.decided != null && !isDecision(event.decided)) reject(event, "decided", "as the gateway wrote it");
+      if (event.recorded != null && !isRecord(event.recorded)) reject(event, "recorded", "as the gateway wrote it");
       break;
     case "result":
       if (!isName(event.call)) reject(event, "call", NAME);
@@ -55,6 +57,7 @@ export function parseEvent(event: unknown): Event {
       }
       break;
     case "prompt":
+      if (isSet(event, "source") && !isName(event.source)) reject(event, "source", NAME);
       if (isSet(event, "text") && typeof event.text !== "string") reject(event, "text", "a string");
       if (isSet(event, "legs") && !isLegs(event.legs)) reject(event, "legs", LEG_LIST);
       break;

@@ -86,7 +86,7 @@ export function decideCall(file: PolicyFile, state: State, event: CallEvent): St
     if (args !== call.args) decision.args = args;
   }
 
-  if (event.decided) decision = event.decided;
+  if (event.recorded) ({ decision, legs: call.legs } = event.recorded);
 
   const admitted = !isRefused(decision) || event.observed === true;
   const watch = admitted ? watchOf(policies, call) : "none";

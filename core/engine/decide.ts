@@ -15,7 +15,7 @@ function promptChange(file: PolicyFile, state: State, prompt: PromptEvent): Chan
   const { legs = [], line } = prompt;
   const source: Evidence = {
     call: "prompt",
-    tool: "prompt",
+    tool: prompt.source ?? "prompt",
     kind: "prompt",
     note: "was given",
     file: prompt.file,
