@@ -10,12 +10,14 @@ export interface Gateway {
   signal?: AbortSignal;
 }
 
-const TOO_LARGE = 413;
 const VERDICT = /^(?:allow|modify|ask|deny)$/;
 
 /** Not the client's `fetch`: loading that takes longer than all else that a hook does. */
 async function post({ url, key, signal }: Gateway, route: string, body: unknown): Promise<[number, JsonObject]> {
-  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  // An import of node:http would load `fetch` too, for its WebSocket export.
+  const { request } = url.startsWith("https:")
+    ? process.getBuiltinModule("node:https")
+    : process.getBuiltinModule("node:http");
   const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
   const [status, text] = await new Promise<[number, string]>((resolve, reject) => {
     const fail = ({ code, message }: NodeJS.ErrnoException): void => {
@@ -54,10 +56,13 @@ export async function openSession(gateway: Gateway, opening: JsonObject): Promis
 /** Throws unless the gateway gives a decision. */
 export async function report(gateway: Gateway, session: string, event: Reported): Promise<Answer> {
   const route = `/v1/sessions/${encodeURIComponent(session)}/events`;
-  const [status, reply] = await post(gateway, route, { ...event, session });
-  if (status === 200 && typeof reply.verdict === "string" && VERDICT.test(reply.verdict)) return reply as Answer;
-  if (status === TOO_LARGE && event.type === "result" && event.content !== undefined) {
+  try {
+    const [status, reply] = await post(gateway, route, { ...event, session });
+    if (status === 200 && typeof reply.verdict === "string" && VERDICT.test(reply.verdict)) return reply as Answer;
+    throw unexpected(gateway, status, reply);
+  } catch (error) {
+    if (event.type !== "result" || event.content === undefined) throw error;
+    // It may be too large or too deep to inspect. Without its content, it counts as data.
     return report(gateway, session, { ...event, content: undefined });
   }
-  throw unexpected(gateway, status, reply);
 }

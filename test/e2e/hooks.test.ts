@@ -189,6 +189,17 @@ test("Claude Code asks its user, and a yes there lights the call's legs even if 
   expect(denial(await agent.call("send"))).toMatch(/deploy .* reached private data/);
 });
 
+test("a result too large to inspect passes as data, unless it had to be masked", async () => {
+  const agent = await begin("codex");
+  const huge = "x".repeat(17 * 1024 * 1024);
+  expect(await agent.use("Read", {}, huge)).toEqual({});
+  expect((await (await latest()).show()).legs.private).toMatchObject({ tool: "Read" });
+  expect(await agent.use("secret", {}, huge)).toMatchObject({
+    decision: "block",
+    reason: expect.stringMatching(/redact/),
+  });
+});
+
 test("a failed call counts as data, however blank", async () => {
   const agent = await begin("claude-code");
   await agent.use("web");

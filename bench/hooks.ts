@@ -1,0 +1,44 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startGateway } from "../cli/serve/start.ts";
+import { defaultPolicyFile } from "../core/index.ts";
+import type { Row } from "./row.ts";
+
+const ROUNDS = 15;
+const HOOK = ["dist/cli/main.js", "hook", "claude-code"];
+
+/** A hook's whole process, with its round trip to a local gateway, beside a Node process that does nothing. */
+export async function run(): Promise<Row[]> {
+  const cwd = mkdtempSync(join(tmpdir(), "trifence-bench-"));
+  const gateway = await startGateway({ file: await defaultPolicyFile(), data: join(cwd, ".trifence") });
+  const time = (args: string[], event?: object): number => {
+    const input = event && JSON.stringify({ session_id: "bench", cwd, ...event });
+    const start = performance.now();
+    const reply = execFileSync(process.execPath, args, { input, env: {}, encoding: "utf8" });
+    if (event && reply !== "{}") throw new Error(`the hook objected: ${reply}`);
+    return performance.now() - start;
+  };
+  try {
+    time(HOOK, { hook_event_name: "SessionStart", source: "startup" });
+    const rounds = Array.from({ length: ROUNDS }, (_, nth) => {
+      const read = { tool_name: "Read", tool_input: { file_path: join(cwd, `${nth}.txt`) }, tool_use_id: `c${nth}` };
+      return {
+        bare: time(["-e", "0"]),
+        call: time(HOOK, { hook_event_name: "PreToolUse", ...read }),
+        result: time(HOOK, { hook_event_name: "PostToolUse", ...read, tool_response: "a line.\n".repeat(125_000) }),
+      };
+    });
+    const median = (key: "bare" | "call" | "result"): number =>
+      rounds.map((round) => round[key]).sort((a, b) => a - b)[ROUNDS >> 1] as number;
+    const baseline = { beside: "`node -e 0`", theirs: median("bare"), unit: "ms" };
+    return [
+      { what: "A hook on a call, whole process", ours: median("call"), ...baseline },
+      { what: "A hook on a 1 MB result, whole process", ours: median("result"), ...baseline },
+    ];
+  } finally {
+    await gateway.stop();
+    rmSync(cwd, { recursive: true });
+  }
+}
