@@ -1,4 +1,4 @@
-import { post, routeOf, waitHeader, type Gateway } from "./post.ts";
+import { ask, routeOf, waitHeader, type Gateway } from "./ask.ts";
 
 export interface AgentOptions extends Gateway {
   /** The session token. */
@@ -34,9 +34,10 @@ export class Agent {
   };
 
   /** Throws a `Refusal` unless the mail was sent. Mail with one `idempotencyKey` is sent once. */
-  sendEmail(email: Email, { idempotencyKey }: { idempotencyKey?: string } = {}): Promise<{ id: string }> {
+  async sendEmail(email: Email, { idempotencyKey }: { idempotencyKey?: string } = {}): Promise<{ id: string }> {
     const headers = idempotencyKey === undefined ? undefined : { "idempotency-key": idempotencyKey };
-    return post(this.#gateway, this.token, "/emails", email, { headers });
+    const [sent] = await ask<{ id: string }>(this.#gateway, this.token, "/emails", email, { headers });
+    return sent;
   }
 
   /** Sends a held request or mail exactly as a person approved it, and gives the reply that it would have had. */
@@ -46,7 +47,8 @@ export class Agent {
   }
 
   #send(request: Request): Promise<Response> {
-    request.headers.set("authorization", `Bearer ${this.token}`);
+    // Not `Authorization`, which may hold a credential for the far end.
+    request.headers.set("trifence-token", this.token);
     for (const [name, value] of Object.entries(waitHeader(this.#gateway))) request.headers.append(name, value);
     // Following a redirect from here would go round the gateway.
     return fetch(request, { redirect: "manual" });

@@ -7,6 +7,7 @@ export interface Refused {
   reason: string;
   evidence?: Evidence[];
   approval?: string;
+  approval_status?: "pending" | "rejected" | "expired";
 }
 
 /** A policy denied a call, or held it for a person. The message is the decision's reason. */
@@ -17,13 +18,15 @@ export class Refusal extends Error {
   readonly evidence: Evidence[];
   /** The id to resume by, when a person was asked. */
   readonly approval: string | undefined;
+  readonly approvalStatus: Refused["approval_status"];
 
-  constructor({ verdict, rule, reason, evidence = [], approval }: Refused) {
+  constructor({ verdict, rule, reason, evidence = [], approval, approval_status }: Refused) {
     super(reason);
     this.verdict = verdict;
     this.rule = rule;
     this.evidence = evidence;
     this.approval = approval;
+    this.approvalStatus = approval_status;
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Decision } from "../../core/decision.ts";
+import type { Watch } from "../../core/engine/step.ts";
 import type { CallEvent, PromptEvent, ResultEvent } from "../../core/events.ts";
 import { GatewayError } from "./errors.ts";
-import { post, type Gateway } from "./post.ts";
+import { ask, type Gateway } from "./ask.ts";
 
 export interface Harness extends Gateway {
   /** The harness key. */
@@ -9,7 +10,8 @@ export interface Harness extends Gateway {
 }
 
 export type Reported = Omit<PromptEvent, "session"> | Omit<CallEvent, "session"> | Omit<ResultEvent, "session">;
-export type Answer = Decision & { approval?: string };
+/** `watch` says how much of a call's result the session needs. */
+export type Answer = Decision & { approval?: string; watch?: Watch };
 
 const VERDICT = /^(?:allow|modify|ask|deny)$/;
 
@@ -22,15 +24,17 @@ export async function report(
 ): Promise<Answer> {
   const route = `/v1/sessions/${encodeURIComponent(session)}/events`;
   const send = async (sent: Reported): Promise<Answer> => {
-    const answer = await post<Answer | null>(harness, harness.key, route, { ...sent, session }, { signal });
-    if (!answer || !VERDICT.test(answer.verdict)) throw new GatewayError("The Trifence gateway gave no decision.", 200);
-    return answer;
+    const [answer, headers] = await ask<Answer>(harness, harness.key, route, { ...sent, session }, { signal });
+    if (!VERDICT.test(answer.verdict)) throw new GatewayError("The Trifence gateway gave no decision.", 200);
+    const watch = headers.get("trifence-watch") as Watch | null;
+    return watch ? { ...answer, watch } : answer;
   };
   try {
     return await send(event);
   } catch (error) {
-    if (event.type !== "result" || !(error instanceof GatewayError && error.status === 413)) throw error;
-    // Too large to inspect: without its content, it counts as data.
+    // The gateway may hang up on a body that is too large before its 413 is read. With no content, a result counts as data.
+    const mayBeTooLarge = error instanceof GatewayError && (error.status ?? 413) === 413;
+    if (event.type !== "result" || event.content === undefined || !mayBeTooLarge) throw error;
     return send({ ...event, content: undefined });
   }
 }

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Leg } from "../../core/legs.ts";
 import { Agent, type AgentOptions } from "./agent.ts";
 import { Refusal } from "./errors.ts";
-import { post } from "./post.ts";
+import { ask } from "./ask.ts";
 import { report, type Answer, type Harness, type Reported } from "./report.ts";
 import { runTool, type ToolCall } from "./tool.ts";
 
@@ -23,7 +23,7 @@ const MOST_HELD_CALLS = 256;
 export async function openSession(options: Harness & Opening & { parent?: string }): Promise<Session> {
   const { url, wait, key, ...opening } = options;
   if (!key) throw new TypeError("openSession needs `key`, the gateway's harness key.");
-  const { id, token } = await post<{ id: string; token: string }>({ url }, key, "/v1/sessions", opening);
+  const [{ id, token }] = await ask<{ id: string; token: string }>({ url }, key, "/v1/sessions", opening);
   return new Session({ url, wait, key, id, token });
 }
 
@@ -91,7 +91,7 @@ export class Session extends Agent {
       return await runTool(call, (event) => this.report(event, event.type === "call" ? call.signal : undefined));
     } catch (error) {
       // A refusal from inside the function is another call's, and resuming this one would run it twice.
-      if (error instanceof Refusal && error.approval !== undefined && !call.started) {
+      if (error instanceof Refusal && error.approval && error.approvalStatus === "pending" && !call.started) {
         this.#held.set(error.approval, call);
         if (this.#held.size > MOST_HELD_CALLS) this.#held.delete(this.#held.keys().next().value as string);
       }

@@ -1,3 +1,4 @@
+import type { Watch } from "../../core/engine/step.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { Refusal, type Refused } from "./errors.ts";
@@ -44,15 +45,15 @@ async function finalValue(output: unknown): Promise<unknown> {
 
 /** Judges the call, runs it, and reports its result or error before anyone sees either. */
 export async function runTool(call: ToolCall, report: (event: Reported) => Promise<Answer>): Promise<unknown> {
-  const masksOf = async (event: Reported): Promise<{ args?: JsonObject; content?: unknown }> => {
+  const masksOf = async (event: Reported): Promise<{ args?: JsonObject; content?: unknown; watch?: Watch }> => {
     const answer = await report(event);
     if (answer.verdict === "ask" || answer.verdict === "deny") throw new Refusal(answer as Refused);
-    return answer.verdict === "modify" ? answer : {};
+    return answer.verdict === "modify" ? answer : { watch: answer.watch };
   };
 
   const { id, tool } = call;
   const judged = toJson(call.args ?? {});
-  const { args = call.args } = await masksOf({ type: "call", id, tool, args: JSON.parse(judged) as JsonObject });
+  const { args = call.args, watch } = await masksOf({ type: "call", id, tool, args: JSON.parse(judged) as JsonObject });
   if (toJson(call.args ?? {}) !== judged) throw new TypeError(`The arguments of ${tool} changed while it was judged.`);
 
   let result: unknown;
@@ -63,6 +64,7 @@ export async function runTool(call: ToolCall, report: (event: Reported) => Promi
     const { content } = await masksOf({ type: "result", call: id, content: messageOf(error), error: true });
     throw typeof content === "string" ? new Error(content) : error;
   }
-  const { content = result } = await masksOf({ type: "result", call: id, content: contentOf(result) });
+  const reported = watch === "none" ? undefined : contentOf(result);
+  const { content = result } = await masksOf({ type: "result", call: id, content: reported });
   return content;
 }

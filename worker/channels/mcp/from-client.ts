@@ -1,36 +1,31 @@
 import type { JsonObject } from "../../../core/json.ts";
 import type { Admitted } from "../gate.ts";
-import type { Exchange, Guard } from "./guard.ts";
-import { metaToServer } from "./handshake.ts";
+import type { Exchange, Guard, Judged } from "./guard.ts";
+import { metaOf, metaToServer } from "./handshake.ts";
 import { toolOf } from "./labels.ts";
 import { CODES, RpcError, type Message, type RpcNotification, type RpcRequest, type RpcResponse } from "./message.ts";
 import { ANSWER, readRequest } from "./methods.ts";
 import { refusalError, refusalOf } from "./refusal.ts";
 
-/** What becomes of a client's message. With neither `forward` nor `reply`, it is dropped. */
-export interface Judged {
-  forward?: Message;
-  reply?: RpcResponse;
-  /** Set when `forward` is a request. */
-  exchange?: Exchange;
-}
-
 /** The argument that holds the answers in a later round of a request, so that policies and people see them. */
 const ANSWERS = "mcp/answers";
 const BARE_NOTIFICATIONS = new Set(["notifications/initialized", "notifications/roots/list_changed"]);
 
-function passOn(request: RpcRequest, sent: RpcRequest, params: JsonObject, call?: Admitted): Judged {
-  const forward = { ...sent, params: { ...params, ...sent.params } };
-  return { forward, exchange: { request, sent: forward, call, asides: [], asideSize: 0 } };
-}
-
 async function judgeRequest(request: RpcRequest, guard: Guard): Promise<Judged> {
   const { method, params = {} } = request;
-  const id = guard.seal.standIn(request.id);
-  const sent = { id, method, params: { _meta: metaToServer({ id, method, params }) } };
+  const meta = metaToServer(params);
+  const passOn = (judged: JsonObject, call?: Admitted): Judged => {
+    // A client that reused an id could swap two results, so a result that matters goes by one that it cannot know.
+    const id = call && call.watch !== "none" ? crypto.randomUUID() : guard.seal.standIn(request.id);
+    const _meta = metaOf(params).progressToken === undefined ? meta : { ...meta, progressToken: id };
+    const sent = { id, method, params: { ...judged, _meta } };
+    return { forward: sent, opened: { request, sent, call, asides: [], asideSize: 0 } };
+  };
   const reading = readRequest(method, params, guard);
-  if (reading.name === undefined) return passOn(request, sent, reading.params);
-  if (ANSWERS in reading.args) throw new RpcError(CODES.invalidParams, `An argument cannot be named "${ANSWERS}".`);
+  if (reading.name === undefined) return passOn(reading.params);
+  if (Object.keys(reading.args).some((key) => key.startsWith("mcp/"))) {
+    throw new RpcError(CODES.invalidParams, 'Names of arguments that begin with "mcp/" are kept for Trifence.');
+  }
 
   // State that the server sealed goes back as it came. Any other is the client's own words.
   const requestState = guard.seal.open(params.requestState);
@@ -50,7 +45,7 @@ async function judgeRequest(request: RpcRequest, guard: Guard): Promise<Judged> 
   if (!admission.admitted) return { reply: refusalOf(request, admission.problem) };
   const { [ANSWERS]: judgedAnswers, ...judged } = admission.masked ?? args;
   const judgedParams = { ...reading.paramsFor(judged), requestState, ...(judgedAnswers as JsonObject | undefined) };
-  return passOn(request, sent, judgedParams, admission);
+  return passOn(judgedParams, admission);
 }
 
 /** The reply to a ping, or a plain no. */
@@ -76,15 +71,16 @@ async function judgeAnswer({ id: given, result, error }: RpcResponse, guard: Gua
   return { forward: withheld.toResponse(id), reply: refusalError(admission.problem).toResponse(null) };
 }
 
-function judgeNotification({ method, params }: RpcNotification, { seal }: Guard): Judged {
+function judgeNotification({ method, params }: RpcNotification, open: readonly Exchange[], { seal }: Guard): Judged {
   if (BARE_NOTIFICATIONS.has(method)) return { forward: { method } };
   const id = params?.requestId;
   if (method !== "notifications/cancelled" || !(typeof id === "string" || Number.isSafeInteger(id))) return {};
-  return { forward: { method, params: { requestId: seal.standIn(id as string | number) } } };
+  const ended = open.find(({ request }) => request.id === id);
+  return { forward: { method, params: { requestId: ended?.sent.id ?? seal.standIn(id as string | number) } }, ended };
 }
 
 /** Builds anew what the server gets, from what was judged. Throws an `RpcError` for a request that cannot be. */
-export async function judgeFromClient(message: Message, guard: Guard): Promise<Judged> {
+export async function judgeFromClient(message: Message, open: readonly Exchange[], guard: Guard): Promise<Judged> {
   if (message.method === undefined) return judgeAnswer(message, guard);
-  return message.id === undefined ? judgeNotification(message, guard) : judgeRequest(message, guard);
+  return message.id === undefined ? judgeNotification(message, open, guard) : judgeRequest(message, guard);
 }

@@ -1,5 +1,5 @@
 import { sizeOf } from "../../../core/json.ts";
-import type { Exchange, Guard } from "./guard.ts";
+import type { Exchange, Guard, Judged } from "./guard.ts";
 import { META, flagsOf, metaOf } from "./handshake.ts";
 import { toolOf } from "./labels.ts";
 import {
@@ -13,14 +13,6 @@ import {
 } from "./message.ts";
 import { LIST_CHANGES } from "./methods.ts";
 import { judgeResponse } from "./results.ts";
-
-/** What becomes of a server's message. With neither `forward` nor `reply`, it is dropped. */
-export interface Relayed {
-  forward?: Message;
-  reply?: Message;
-  /** The exchange that it ends. */
-  ended?: Exchange;
-}
 
 const BARE_REQUESTS = new Set(["ping", "roots/list"]);
 const WORDED_REQUESTS = new Set(["sampling/createMessage", "elicitation/create"]);
@@ -49,10 +41,10 @@ function countAside(words: unknown, open: readonly Exchange[]): boolean {
 
 const sealed = (id: Id, { seal }: Guard): Id => (typeof id === "string" ? seal.close(id) : id);
 
-async function judgeRequest(request: RpcRequest, open: readonly Exchange[], guard: Guard): Promise<Relayed> {
+async function judgeRequest(request: RpcRequest, open: readonly Exchange[], guard: Guard): Promise<Judged> {
   const { method, params } = request;
   const id = sealed(request.id, guard);
-  const refuse = (code: number, text: string): Relayed => ({ reply: new RpcError(code, text).toResponse(request.id) });
+  const refuse = (code: number, text: string): Judged => ({ reply: new RpcError(code, text).toResponse(request.id) });
   if (BARE_REQUESTS.has(method)) return { forward: { id, method } };
   if (!WORDED_REQUESTS.has(method)) return refuse(CODES.noMethod, "Method not found");
   if (awaitsMask(callsIn(open))) return refuse(CODES.refused, "Trifence passes no request on during a masked call.");
@@ -108,7 +100,7 @@ async function judgeNotification(
 }
 
 /** `open` holds the exchanges that the message could belong to: on HTTP at most one, on standard output all. */
-export async function judgeFromServer(message: Message, open: readonly Exchange[], guard: Guard): Promise<Relayed> {
+export async function judgeFromServer(message: Message, open: readonly Exchange[], guard: Guard): Promise<Judged> {
   if (message.method === undefined) {
     const ended = open.find(({ sent }) => sent.id === message.id);
     return ended ? { forward: await judgeResponse(message, ended, guard), ended } : {};

@@ -1,6 +1,6 @@
 import type { Admitted, Gate } from "../gate.ts";
 import type { ServerLabels } from "./labels.ts";
-import type { RpcRequest } from "./message.ts";
+import type { Message, RpcRequest, RpcResponse } from "./message.ts";
 import type { Seal } from "./seal.ts";
 
 /** One session's view of one server: all that judging a message needs, whatever transport carries it. */
@@ -20,4 +20,14 @@ export interface Exchange {
   /** What the server said to the client meanwhile, such as log lines. It is part of the call's result. */
   asides: unknown[];
   asideSize: number;
+}
+
+/** What becomes of a message. With neither `forward` nor `reply`, it is dropped. */
+export interface Judged {
+  /** For the far end. */
+  forward?: Message;
+  /** For the sender. */
+  reply?: RpcResponse;
+  opened?: Exchange;
+  ended?: Exchange;
 }

@@ -65,7 +65,7 @@ export function knownRevision(requested: unknown): string {
 }
 
 export function initializeParams({ protocolVersion, capabilities }: JsonObject): JsonObject {
-  const isKnown = REVISIONS.includes(protocolVersion as string);
+  const isKnown = protocolVersion !== STATELESS_REVISION && REVISIONS.includes(protocolVersion as string);
   return {
     protocolVersion: isKnown ? protocolVersion : LAST_STATEFUL_REVISION,
     capabilities: flagsOf(capabilities, CLIENT_CAPABILITIES),
@@ -74,17 +74,15 @@ export function initializeParams({ protocolVersion, capabilities }: JsonObject):
 }
 
 /** `_meta` is never judged, so the server gets only the protocol's own fields. */
-export function metaToServer({ id, params }: RpcRequest): JsonObject | undefined {
+export function metaToServer(params: JsonObject): JsonObject | undefined {
   const given = metaOf(params);
-  const meta: JsonObject = {};
-  if (given.progressToken !== undefined) meta.progressToken = id;
-  if (given[META.revision] !== undefined) {
-    meta[META.revision] = knownRevision(given[META.revision]);
-    meta[META.client] = IDENTITY;
-    meta[META.capabilities] = flagsOf(given[META.capabilities], CLIENT_CAPABILITIES);
-    if (LOG_LEVELS.includes(given[META.logLevel])) meta[META.logLevel] = given[META.logLevel];
-  }
-  return Object.keys(meta).length > 0 ? meta : undefined;
+  if (given[META.revision] === undefined) return undefined;
+  return {
+    [META.revision]: knownRevision(given[META.revision]),
+    [META.client]: IDENTITY,
+    [META.capabilities]: flagsOf(given[META.capabilities], CLIENT_CAPABILITIES),
+    [META.logLevel]: LOG_LEVELS.includes(given[META.logLevel]) ? given[META.logLevel] : undefined,
+  };
 }
 
 const LONGEST_NAME = 64;

@@ -61,17 +61,19 @@ export const LARGEST_MESSAGE = 8 * 1024 * 1024;
 const DEEPEST_NESTING = 128;
 
 const MAYBE_INEXACT = /\d{16}|\d[eE]\+?\d{3}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const INTEGER = /^-?\d{16,}$/;
 /** A noncharacter marks a server's number that a double cannot hold, which travels as a string until it is written. */
 const EXACT = "\ufdd0";
 const MARKED = new RegExp(`(?<=[:,[])"${EXACT}(-?[1-9]\\d*(?:\\.\\d+)?(?:[eE][+-]?\\d+)?)"(?!:)`, "g");
 
-/** `text` must be valid JSON, or the pattern is not linear. */
+/** `text` must be valid JSON. */
 function markInexact(text: string): string {
   if (!MAYBE_INEXACT.test(text)) return text;
-  return text.replace(STRING_OR_NUMBER, (token) => {
-    if (token.startsWith('"')) return token;
+  let inString = false;
+  return text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') inString = !inString;
+    if (inString || token === '"') return token;
     const isExact = INTEGER.test(token) ? String(Number(token)) === token : Number.isFinite(Number(token));
     return isExact ? token : `"${EXACT}${token}"`;
   });

@@ -7,11 +7,11 @@ export type Refusal = JsonObject & { verdict: string; reason: string };
 const DECISION_KEY = "trifence/decision";
 
 export function refusalError(decision: Refusal): RpcError {
-  const { verdict, reason, approval } = decision;
+  const { reason, approval, approval_status: status } = decision;
   const text =
-    verdict === "ask" && typeof approval === "string"
+    status === "pending" && typeof approval === "string"
       ? `Held by Trifence, and not sent (approval ${approval}). ${reason} Once it is approved, the same call passes.`
-      : `Denied by Trifence. ${reason}`;
+      : `Refused by Trifence. ${reason}`;
   return new RpcError(CODES.refused, text, decision);
 }
 

@@ -19,17 +19,17 @@ export function waitHeader({ wait }: Gateway): Record<string, string> {
   return wait ? { prefer: `wait=${Math.ceil(wait)}` } : {};
 }
 
-/** Sends JSON to one of the gateway's own routes. Throws a `Refusal` or a `GatewayError` unless it succeeds. */
-export async function post<Reply>(
+/** Asks one of the gateway's own routes, posting `body` if there is one. Throws a `Refusal` or a `GatewayError` unless it succeeds. */
+export async function ask<Reply>(
   gateway: Gateway,
   credential: string,
   route: string,
-  body: unknown,
+  body?: object,
   { headers, signal }: { headers?: Record<string, string>; signal?: AbortSignal } = {},
-): Promise<Reply> {
+): Promise<[Reply, Headers]> {
   const timeout = AbortSignal.timeout(Math.ceil(PATIENCE_SECONDS + (gateway.wait ?? 0)) * 1000);
   const request = new Request(routeOf(gateway, route), {
-    method: "POST",
+    method: body ? "POST" : "GET",
     headers: {
       authorization: `Bearer ${credential}`,
       "content-type": "application/json",
@@ -44,13 +44,13 @@ export async function post<Reply>(
   let reply: Partial<Refused> & { detail?: string };
   try {
     response = await fetch(request);
-    reply = (await response.json()) as typeof reply;
+    reply = Object(await response.json()) as typeof reply;
   } catch (cause) {
     signal?.throwIfAborted();
     const fault = response ? `answered ${response.status} with no JSON` : "could not be reached";
     throw new GatewayError(`The Trifence gateway at ${routeOf(gateway, "")} ${fault}.`, response?.status, { cause });
   }
-  if (response.ok) return reply as Reply;
+  if (response.ok) return [reply as Reply, response.headers];
   if (reply.verdict) throw new Refusal(reply as Refused);
   throw new GatewayError(`The Trifence gateway answered ${response.status}: ${reply.detail}`, response.status);
 }
