@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, normalize } from "node:path";
 import { InputError, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
-import { readMessage } from "../messages/message.ts";
+import { readContent } from "../messages/message.ts";
 import type { Transcript } from "../transcript.ts";
 import { listOf, objectOf, stringOf } from "../values.ts";
 
@@ -29,7 +29,13 @@ async function follow(node: JsonObject, reference: unknown, from: Transcript): P
   return undefined;
 }
 
-async function play(trajectory: JsonObject, agent: Agent, transcript: Transcript, depth: number): Promise<void> {
+async function play(
+  trajectory: JsonObject,
+  agent: Agent,
+  transcript: Transcript,
+  depth: number,
+  continued = false,
+): Promise<void> {
   if (depth > DEEPEST_SUB_AGENT) throw new InputError(`sub-agents nest over ${DEEPEST_SUB_AGENT} deep`);
   if (!Array.isArray(trajectory.steps)) return transcript.unreadable(trajectory);
   const embedded = new Set(objectsIn(trajectory.subagent_trajectories));
@@ -51,10 +57,11 @@ async function play(trajectory: JsonObject, agent: Agent, transcript: Transcript
   }
 
   for (const step of objectsIn(trajectory.steps)) {
-    // What a continuation copies from before it has been played, and its messages hold a summary.
-    if (step.is_copied_context && agent.tree.root.file !== transcript.file) continue;
+    // What is copied into a continuation or a sub-agent has been played.
+    if (step.is_copied_context && (continued || depth > 0)) continue;
+    // A step of the system's that has an observation reports on something, such as a summary.
     const isSpoken = step.source !== "agent" && step.observation == null && !step.is_copied_context;
-    if (isSpoken) readMessage({ content: step.message }, agent, step.source === "system" ? "system" : "user");
+    if (isSpoken) readContent({ content: step.message }, agent, step.source === "system" ? "system" : "user");
     if (step.tool_calls != null && !Array.isArray(step.tool_calls)) agent.unreadable(step);
     const calls = objectsIn(step.tool_calls);
     const results = new Map<unknown, JsonObject[]>();
@@ -97,7 +104,7 @@ async function play(trajectory: JsonObject, agent: Agent, transcript: Transcript
 
   if (trajectory.continued_trajectory_ref == null) return;
   const next = await follow(trajectory, trajectory.continued_trajectory_ref, transcript);
-  if (next) await play(next.entry.record, agent.continuedIn(next), next, depth);
+  if (next) await play(next.entry.record, agent.continuedIn(next), next, depth, true);
 }
 
 /** Harbor's Agent Trajectory Interchange Format. */

@@ -3,7 +3,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format, Lineage } from "../format.ts";
-import { readMessage } from "../messages/message.ts";
+import { readContent } from "../messages/message.ts";
 import { forgetOldest, objectOf, stringOf } from "../values.ts";
 import { isTyped, readOtherLine, readTurn, startsSubAgent } from "./claude-code.ts";
 
@@ -84,7 +84,7 @@ export const claudeCodeSession: Format = {
         } else if (type === "attachment") {
           const queued = objectOf(line.attachment);
           const isPrompt = queued.type === "queued_command" && (queued.commandMode ?? "prompt") === "prompt";
-          if (isPrompt && isTyped(queued)) readMessage({ content: queued.prompt }, agent, "user");
+          if (isPrompt && isTyped(queued)) readContent({ content: queued.prompt }, agent, "user");
         }
       },
     };

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
-import { readMessage } from "../messages/message.ts";
+import { readContent, readMessage } from "../messages/message.ts";
 import type { Transcript } from "../transcript.ts";
 import { listOf, looksLikeCall, objectOf } from "../values.ts";
 
@@ -22,7 +22,8 @@ export function readTurn(line: JsonObject, agent: Agent, typed: boolean): void {
   if (line.type === "assistant" && !Array.isArray(message.content) && typeof message.content !== "string") {
     return agent.unreadable(line);
   }
-  readMessage(message, agent, typed ? "user" : "assistant");
+  if (message.tool_calls != null) readMessage(message, agent, "assistant");
+  else readContent(message, agent, typed ? "user" : "assistant");
 }
 
 export function readOtherLine(line: JsonObject, transcript: Transcript): void {

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
-import { readMessage } from "../messages/message.ts";
+import { readContent, readMessage } from "../messages/message.ts";
 import type { Family } from "../transcript.ts";
 import { looksLikeCall, objectOf, stringOf } from "../values.ts";
 
@@ -69,8 +69,8 @@ export const codexRollout: Format = {
           else transcript.unreadable(line);
         } else if (type === "event_msg") {
           const item = objectOf(payload.type === "item_completed" ? payload.item : undefined);
-          if (payload.type === "user_message") readMessage({ content: payload.message }, agent, "user");
-          else if (item.type === "UserMessage") readMessage({ content: item.content }, agent, "user");
+          if (payload.type === "user_message") readContent({ content: payload.message }, agent, "user");
+          else if (item.type === "UserMessage") readContent({ content: item.content }, agent, "user");
         } else if (!TYPES.has(type) && looksLikeCall(line)) transcript.unreadable(line);
       },
     };

@@ -69,12 +69,16 @@ function readPart(part: JsonObject, listener: Listener, deferred: Deferred[]): v
   if (looksLikeCall(part)) listener.unreadable(part);
 }
 
-/** Reads a message in any dialect. `speaker` overrides its role, for a format that knows better who wrote it. */
-export function readMessage(record: unknown, listener: Listener, speaker?: "system" | "user" | "assistant"): void {
+/** Reads a message in any dialect. `speaker` overrides its role, for a format that knows who wrote it. */
+export function readMessage(record: unknown, listener: Listener, speaker?: "assistant"): void {
   if (!isObject(record)) return;
   const message = unwrapped(record);
   for (const read of MESSAGE_READERS) if (read(message, listener)) return;
-  const role = speaker ?? message.role;
+  readContent(message, listener, speaker ?? message.role, record);
+}
+
+/** Reads a message's text and parts. Text is a prompt if `role` is the user's or the operator's. */
+export function readContent(message: JsonObject, listener: Listener, role: unknown, record = message): void {
   const content = message.parts ?? message.content;
   if (message.toolCalls != null && listOf(message.toolCalls).length > 0) listener.unreadable(record);
   if (typeof content === "string") return say(record, content, role, listener);
