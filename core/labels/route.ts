@@ -1,6 +1,74 @@
 import * as z from "zod/mini";
+import { normaliseHost } from "../destinations/destination.ts";
+import { messageOf } from "../errors.ts";
+
+/** A host is a name, `*.` and a name, or `*`. A port is a number, `*`, or blank for the scheme's own. */
+export interface OriginPattern {
+  scheme: string;
+  host: string;
+  port: string;
+}
+
+/** Text to be matched as it is, a `:name` that takes part or all of one segment, or a `*` that takes anything. */
+export type PathPart = { text: string } | { name: string } | { rest: true };
+
+export interface Route extends OriginPattern {
+  /** Upper case, or `*`. */
+  method: string;
+  path: PathPart[];
+}
+
+/** The arguments that the gateway itself gives a request. */
+export const REQUEST_ARGUMENTS = ["url", "http"];
+
+const ORIGIN = /^(https?):\/\/([^/:?#@[]+|\[[^\]]+\])(?::(\d+|\*))?(?=[/?#]|$)/i;
+const ROUTE = /^(?:([A-Za-z]+|\*) +)?(https?:\/\/[^\s/]+)(\S*)$/i;
+/** A colon after a letter is text, as in `/jobs/:id:cancel`. */
+const WILDCARD = /(\*+|(?<!\w):[A-Za-z_]\w*)/;
+
+function parseHost(pattern: string): string | undefined {
+  if (pattern === "*") return pattern;
+  if (pattern.startsWith("[")) return URL.canParse(`http://${pattern}`) ? new URL(`http://${pattern}`).host : undefined;
+  const host = normaliseHost(pattern.replace(/^\*\./, ""));
+  return host && pattern.startsWith("*.") ? `*.${host}` : host;
+}
+
+/** The origin that a URL or a pattern begins with. */
+export function parseOrigin(pattern: string): OriginPattern | undefined {
+  const [, written = "", name = "", port = ""] = ORIGIN.exec(pattern) ?? [];
+  const [scheme, host] = [written.toLowerCase(), parseHost(name)];
+  return host ? { scheme, host, port: port === (scheme === "https" ? "443" : "80") ? "" : port } : undefined;
+}
+
+function parsePart(part: string, index: number): PathPart {
+  if (index % 2 === 0) return { text: part };
+  return part.startsWith("*") ? { rest: true } : { name: part.slice(1) };
+}
+
+/** Throws, with the fix, if the route is malformed. */
+export function parseRoute(source: string): Route {
+  const [, method = "*", start = "", path = ""] = ROUTE.exec(source) ?? [];
+  if (/[?#]/.test(start + path)) {
+    throw new Error("a route has no query. Its fields are arguments: test them in a case's `when`");
+  }
+  const origin = parseOrigin(start);
+  if (!origin) throw new Error("write a route as GET https://host/path/:name");
+  const parts = (path || "/").split(WILDCARD).map(parsePart);
+  const taken = [...REQUEST_ARGUMENTS];
+  for (const part of parts) {
+    if (!("name" in part)) continue;
+    if (taken.includes(part.name))
+      throw new Error(`the argument "${part.name}" is taken. Give :${part.name} another name`);
+    taken.push(part.name);
+  }
+  return { ...origin, method: method.toUpperCase(), path: parts.filter((part) => !("text" in part) || part.text) };
+}
 
 /** The schema of one `http:` route. */
-export const route = z
-  .string()
-  .check(z.regex(/^(?:(?:[A-Za-z]+|\*) +)?https?:\/\/\S+$/, "write a route as GET https://host/path/:name"));
+export const route = z.string().check(({ value, issues }) => {
+  try {
+    parseRoute(value);
+  } catch (error) {
+    issues.push({ code: "custom", input: value, message: messageOf(error), continue: true });
+  }
+});

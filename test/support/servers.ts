@@ -10,7 +10,7 @@ import { SMTPServer } from "smtp-server";
  */
 export async function startHttpServer(answer: (request, response) => unknown = () => "ok") {
   const requests: { method: string; url: string; headers; body: string; bytes: Buffer }[] = [];
-  const server = createServer(async (incoming, response) => {
+  async function serve(incoming, response) {
     const bytes = await buffer(incoming).catch(() => Buffer.alloc(0));
     const { method, url, headers } = incoming;
     const request = { method, url, headers, body: bytes.toString(), bytes };
@@ -22,7 +22,8 @@ export async function startHttpServer(answer: (request, response) => unknown = (
       response.setHeader("content-type", isText ? "text/plain; charset=utf-8" : "application/json");
     }
     response.end(isText ? reply : JSON.stringify(reply));
-  });
+  }
+  const server = createServer((incoming, response) => void serve(incoming, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();
   async function close() {
@@ -39,18 +40,18 @@ export async function startHttpServer(answer: (request, response) => unknown = (
  */
 export async function startSmtpServer(options = {}) {
   const mails: { from: string; to: string[]; user?: string; secure: boolean; raw: string; parsed }[] = [];
+  async function keep(stream, { envelope, user, secure }) {
+    const raw = await buffer(stream);
+    const to = envelope.rcptTo.map(({ address }) => address);
+    const parsed = await simpleParser(raw);
+    mails.push({ from: envelope.mailFrom.address, to, user, secure, raw: raw.toString(), parsed });
+  }
   const server = new SMTPServer({
     authOptional: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 50,
-    async onData(stream, { envelope, user, secure }, done) {
-      const raw = await buffer(stream);
-      const to = envelope.rcptTo.map(({ address }) => address);
-      const parsed = await simpleParser(raw);
-      mails.push({ from: envelope.mailFrom.address, to, user, secure, raw: raw.toString(), parsed });
-      done();
-    },
+    onData: (stream, session, done) => void keep(stream, session).then(() => done(), done),
     ...options,
   });
   // A client that hangs up is no fault of the server's.

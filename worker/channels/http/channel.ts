@@ -1,5 +1,11 @@
 import { Problem } from "../../problem.ts";
 import type { Channel } from "../gate.ts";
+import { forward } from "./forward.ts";
+import { parseWebUrl } from "./outgoing.ts";
 
 /** `target` is all that follows `/http/`, query included. */
-export const httpChannel: Channel = () => Promise.reject(new Problem(501, "This channel is not built yet."));
+export const httpChannel: Channel = async (request, gate, target) => {
+  const url = parseWebUrl(target);
+  if (!url) throw new Problem(400, "An absolute URL must follow /http/, as in /http/https://example.com/page.");
+  return forward(request, url, gate);
+};

@@ -1,0 +1,51 @@
+import { messageOf } from "../../../core/index.ts";
+import { Problem } from "../../problem.ts";
+import { recipientsOf, type Attachment, type Mailbox } from "./mail.ts";
+import { writeMime, type Letter } from "./mime.ts";
+import { Undelivered } from "./undelivered.ts";
+
+const named = ({ address, name }: Mailbox): string | EmailAddress => (name ? { name, email: address } : address);
+
+const listed = (boxes: Mailbox[]): string[] | undefined =>
+  boxes.length > 0 ? boxes.map(({ address }) => address) : undefined;
+
+function attached({ bytes: content, type, filename = "", contentId }: Attachment): EmailAttachment {
+  return {
+    content,
+    type,
+    filename,
+    ...(contentId ? { disposition: "inline", contentId } : { disposition: "attachment" }),
+  };
+}
+
+/** Cloudflare's `send_email` binding. Gives its id for the mail. */
+export async function sendByCloudflare(binding: SendEmail, letter: Letter): Promise<string> {
+  const { from, to, cc, bcc, reply_to, subject, text, html, headers, attachments } = letter;
+  if (reply_to.length > 1) throw new Undelivered("Cloudflare takes only one reply_to address.");
+  const people = {
+    from: named(from),
+    to: listed(to) ?? [],
+    cc: listed(cc),
+    bcc: listed(bcc),
+    replyTo: reply_to.map(named)[0],
+  };
+  try {
+    return (await binding.send({ ...people, subject, text, html, headers, attachments: attachments.map(attached) }))
+      .messageId;
+  } catch (error) {
+    throw new Problem(502, `Cloudflare's email binding failed (${messageOf(error)}). The gateway does not retry.`);
+  }
+}
+
+/** The folder that `trifence serve` keeps mail in. */
+export async function keepInOutbox(outbox: Fetcher, letter: Letter): Promise<void> {
+  const headers = {
+    "content-type": "message/rfc822",
+    "x-mail-id": letter.id,
+    "x-mail-from": encodeURIComponent(letter.from.address),
+    "x-mail-to": recipientsOf(letter).map(encodeURIComponent).join(","),
+  };
+  const response = await outbox.fetch("http://outbox/", { method: "POST", headers, body: writeMime(letter) });
+  const answer = await response.text();
+  if (!response.ok) throw new Undelivered(`The local outbox could not keep the mail (${answer.slice(0, 300)}).`);
+}

@@ -1,0 +1,64 @@
+import { connect } from "cloudflare:sockets";
+
+export interface Answer {
+  code: number;
+  text: string;
+}
+
+const LONGEST_ANSWER = 64 * 1024;
+const LAST_LINE = /^(\d{3})(?: [^\n]*|\r)?\n/m;
+
+const encoder = new TextEncoder();
+
+/** Commands and their answers, over one socket. */
+export class SmtpConnection {
+  #socket: Socket;
+  #reader: ReadableStreamDefaultReader<Uint8Array>;
+  #writer: WritableStreamDefaultWriter<Uint8Array>;
+  #unread = "";
+
+  constructor(address: SocketAddress, secureTransport: "on" | "starttls") {
+    this.#socket = connect(address, { secureTransport, allowHalfOpen: false });
+    [this.#reader, this.#writer] = this.#take();
+  }
+
+  #take(): [ReadableStreamDefaultReader<Uint8Array>, WritableStreamDefaultWriter<Uint8Array>] {
+    // The next read or write fails too, and reports it.
+    this.#socket.closed.catch(() => undefined);
+    this.#socket.opened.catch(() => undefined);
+    return [this.#socket.readable.getReader(), this.#socket.writable.getWriter()];
+  }
+
+  async answer(): Promise<Answer> {
+    for (;;) {
+      const last = LAST_LINE.exec(this.#unread);
+      if (last) {
+        const end = last.index + last[0].length;
+        const text = this.#unread.slice(0, end).trim();
+        this.#unread = this.#unread.slice(end);
+        return { code: Number(last[1]), text };
+      }
+      if (this.#unread.length > LONGEST_ANSWER) throw new Error("it does not speak SMTP");
+      const { done, value } = await this.#reader.read();
+      if (done) throw new Error("it closed the connection");
+      this.#unread += new TextDecoder().decode(value);
+    }
+  }
+
+  async send(line: string): Promise<void> {
+    await this.#writer.write(encoder.encode(`${line}\r\n`));
+  }
+
+  startTls(): void {
+    this.#reader.releaseLock();
+    this.#writer.releaseLock();
+    // Anyone on the path could have written what came before the handshake.
+    this.#unread = "";
+    this.#socket = this.#socket.startTls();
+    [this.#reader, this.#writer] = this.#take();
+  }
+
+  close(): void {
+    this.#socket.close().catch(() => undefined);
+  }
+}

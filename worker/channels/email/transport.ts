@@ -1,0 +1,32 @@
+import { Problem } from "../../problem.ts";
+import type { Gate } from "../gate.ts";
+import { keepInOutbox, sendByCloudflare } from "./bindings.ts";
+import type { Letter } from "./mime.ts";
+import { RESEND_URL, sendByResend } from "./resend.ts";
+import { parseSmtpServer, sendBySmtp } from "./smtp.ts";
+
+export interface Transport {
+  name: "smtp" | "resend" | "cloudflare" | "outbox";
+  /** Gives the service's own id for the mail, if it has one. */
+  send(letter: Letter, signal: AbortSignal): Promise<string | void>;
+}
+
+/** How mail leaves. Throws a `Problem` if it cannot, so call it before the mail is judged. */
+export function transportOf(gate: Gate): Transport {
+  const { smtp, resend } = gate.file.gateway.email ?? {};
+  const { MAIL, OUTBOX } = gate.env as { MAIL?: SendEmail; OUTBOX?: Fetcher };
+  if (smtp) {
+    const server = parseSmtpServer(smtp, (template) => gate.expand(template));
+    return { name: "smtp", send: (letter, signal) => sendBySmtp(server, letter, signal) };
+  }
+  if (resend) {
+    const [url, key] = [gate.expand(resend.url ?? RESEND_URL), gate.expand(resend.key)];
+    return { name: "resend", send: (letter, signal) => sendByResend(url, key, letter, signal) };
+  }
+  if (MAIL) return { name: "cloudflare", send: (letter) => sendByCloudflare(MAIL, letter) };
+  if (OUTBOX) return { name: "outbox", send: (letter) => keepInOutbox(OUTBOX, letter) };
+  throw new Problem(
+    501,
+    "Mail has no way to leave. Set gateway.email.smtp or gateway.email.resend in the policy file, or give the Worker a send_email binding named MAIL.",
+  );
+}

@@ -1,0 +1,68 @@
+import { parseDestinations } from "../../../core/destinations/destination.ts";
+import { LEGS, maskSecrets, type Leg, type PolicyFile } from "../../../core/index.ts";
+import type { Case } from "../../../core/labels/labels.ts";
+import { refuseUnmasked } from "../uploads.ts";
+import { argumentsOf, type Arguments } from "./arguments.ts";
+import { uploadsOf } from "./body.ts";
+import { coversSite, originOf } from "./origins.ts";
+import { isCredentialHeader, type Outgoing } from "./outgoing.ts";
+import type { Match } from "./routes.ts";
+import type { SiteMap } from "./site-map.ts";
+import { watchedOf } from "./watched.ts";
+
+export interface HttpCall {
+  tool: string;
+  args: Arguments;
+  legs: Leg[];
+  /** The arguments that come from the path. */
+  params: string[];
+}
+
+const CREDENTIAL_FIELD = /^(?:token|sig|signature)$|[-_](?:signature|credential)$/i;
+
+function carriesCredentials({ url, headers }: Outgoing): boolean {
+  if (Object.keys(headers).some(isCredentialHeader)) return true;
+  if (!url.search) return false;
+  const query = Object.fromEntries(url.searchParams);
+  if (Object.keys(query).some((name) => CREDENTIAL_FIELD.test(name))) return true;
+  return JSON.stringify(maskSecrets(query)) !== JSON.stringify(query);
+}
+
+/** Whether the request holds something that could change its label, and that the label cannot see. */
+function hidesFromLabel(request: Outgoing, args: Arguments, cases: readonly Case[], file: PolicyFile): boolean {
+  if (uploadsOf(request.body).some(({ form }) => form !== "utf-8")) return true;
+  const readsFields = cases.some(({ label }) => label.when || label.destinations?.some((name) => name !== "url"));
+  if (args.http.body !== undefined && readsFields) return true;
+  // `destinations: [url]` may have been written for the field of that name.
+  const field = args.http.fields?.url;
+  return field !== undefined && !parseDestinations(field).every(file.labels.isTrusted);
+}
+
+/** What the channel knows of a request's legs that its label does not. */
+function legsOf(request: Outgoing, args: Arguments, match: Match | undefined, file: PolicyFile, map: SiteMap): Leg[] {
+  if (match?.doubt === "route") return [...LEGS];
+  const cases = file.labels.tools.get(match?.tool ?? "http") ?? [];
+  const legs = new Set<Leg>();
+  const hasCases = cases.some(({ label }) => label.when);
+  // With no condition to tell cases apart, the engine would take the first for a route that is on another.
+  const unsure = (match?.doubt === "params" && hasCases) || (!hasCases && cases.length > 1);
+  if (unsure || hidesFromLabel(request, args, cases, file)) {
+    for (const { label } of cases) for (const leg of label.legs) legs.add(leg);
+    if (cases.every(({ label }) => label.when)) for (const leg of LEGS) if (match || leg !== "private") legs.add(leg);
+  }
+  const isOutside = match?.anyHost && !parseDestinations(args.url).every(file.labels.isTrusted);
+  if (isOutside && cases.some(({ label }) => label.destinations?.includes("url") === false)) legs.add("outbound");
+  if (!match) {
+    const origin = originOf(request.url);
+    if (map.named.some((named) => coversSite(named, origin)) || carriesCredentials(request)) legs.add("private");
+  }
+  return [...legs];
+}
+
+/** A request as a call of the tool that it matched. Throws a `Problem` if its arguments cannot be told. */
+export function callAs(match: Match | undefined, request: Outgoing, file: PolicyFile, map: SiteMap): HttpCall {
+  const { tool = "http", params = {} } = match ?? {};
+  refuseUnmasked(uploadsOf(request.body), file);
+  const args = argumentsOf(request, params, map.watched.get(tool) ?? watchedOf(file, tool));
+  return { tool, args, legs: legsOf(request, args, match, file, map), params: Object.keys(params) };
+}

@@ -1,0 +1,115 @@
+import { messageOf } from "../../../core/index.ts";
+import { readBytes } from "../../body.ts";
+import { Problem } from "../../problem.ts";
+import { withDeadline } from "../deadline.ts";
+import type { Gate } from "../gate.ts";
+import type { Arguments } from "./arguments.ts";
+import { contentsOf, parseBody, payloadOf } from "./body.ts";
+import { callAs } from "./call.ts";
+import { isUnder, withCredentials, withoutAgentCredentials, type Upstream } from "./credentials.ts";
+import { applyMasks } from "./masks.ts";
+import { coversOrigin, isPrivateHost, originOf } from "./origins.ts";
+import { forwardedHeaders, takeLogin, type Outgoing } from "./outgoing.ts";
+import { isRedirect, redirected } from "./redirects.ts";
+import { reply, type Arrival } from "./reply.ts";
+import { matchRoute, refuseDotSegments } from "./routes.ts";
+import { NO_SECRETS, type Secrets } from "./secrets.ts";
+import { siteMapOf, type SiteMap } from "./site-map.ts";
+
+const MOST_REDIRECTS = 10;
+
+/** One request on the way to a reply: the agent's own, or one that a redirect asked for. */
+interface Hop {
+  request: Outgoing;
+  /** Whose credentials it is sent with. */
+  upstream: Upstream | undefined;
+  secrets: Secrets;
+  redirects: number;
+  /** The agent's body as it came, on the first hop. */
+  received?: Uint8Array;
+}
+
+/** Where to send from. Under `serve`, PUBLIC also refuses a name that resolves to a private address. */
+function networkFor(url: URL, { named }: SiteMap, { env }: Gate): Pick<Fetcher, "fetch"> {
+  const origin = originOf(url);
+  if (named.some((pattern) => coversOrigin(pattern, origin))) return globalThis;
+  if (!isPrivateHost(origin.host)) return (env.PUBLIC as Fetcher | undefined) ?? globalThis;
+  const reason = `address: ${url.origin} is a loopback or private address. To reach it, name its origin in the policy file: in a tool's http route, an upstream or trusted.`;
+  throw new Problem(403, reason, { verdict: "deny", rule: "address", reason, evidence: [] });
+}
+
+export function send(
+  request: Outgoing,
+  network: Pick<Fetcher, "fetch">,
+  secrets: Secrets,
+  gate: Gate,
+): Promise<Response> {
+  const { method, url, headers, body } = request;
+  return withDeadline(gate.file, url.host, async (signal) => {
+    try {
+      return await network.fetch(url.href, { method, headers, body: payloadOf(body), redirect: "manual", signal });
+    } catch (error) {
+      const cause = secrets.conceal(messageOf(error)).replace(/\.$/, "");
+      throw new Problem(502, `The request to ${url.host} failed (${cause}). The gateway does not retry.`);
+    }
+  });
+}
+
+/** Judges one hop and sends it. Gives the reply, and the request as it was sent. */
+async function take(hop: Hop, map: SiteMap, gate: Gate): Promise<[Arrival, Outgoing]> {
+  const { upstream, secrets, redirects } = hop;
+  const { url } = hop.request;
+  const network = networkFor(url, map, gate);
+  if (upstream) refuseDotSegments(url);
+  const judged = map.secrets.has(url.origin) ? withoutAgentCredentials(hop.request, upstream) : hop.request;
+  const call = callAs(matchRoute(map.routes, judged.method, url), judged, gate.file, map);
+  // Some APIs take their key in the path.
+  const hasSecret = secrets.conceal(judged.url.href) !== judged.url.href;
+  const args = hasSecret ? (JSON.parse(secrets.conceal(JSON.stringify(call.args))) as Arguments) : call.args;
+
+  const admitted = await gate.admit({
+    channel: "http",
+    tool: call.tool,
+    args,
+    legs: call.legs.length > 0 ? call.legs : undefined,
+    envelope: () => [JSON.stringify([judged.method, args.url, judged.headers, !!upstream]), ...contentsOf(judged.body)],
+    body: hop.received,
+  });
+  if (!admitted.admitted) {
+    throw new Problem(403, admitted.problem.reason, { ...admitted.problem, ...(redirects > 0 && { redirects }) });
+  }
+  const request = admitted.masked ? applyMasks(judged, args, admitted.masked as Arguments, call.params) : judged;
+  const response = await send(upstream ? withCredentials(request, upstream) : request, network, secrets, gate);
+  return [{ response, host: url.host, admitted, secrets, isHead: request.method === "HEAD" }, request];
+}
+
+/** Sends the agent's request to `url`, and follows redirects. Each hop is a call of its own. */
+export async function forward(incoming: Request, url: URL, gate: Gate, upstream?: Upstream): Promise<Response> {
+  const { method } = incoming;
+  if (method === "TRACE") throw new Problem(405, "TRACE is not forwarded, since it echoes credentials.");
+  const map = siteMapOf(gate);
+  const headers = { ...forwardedHeaders(incoming), ...takeLogin(url) };
+  const received = incoming.body ? await readBytes(incoming) : new Uint8Array();
+  if (received.length > 0 && (method === "GET" || method === "HEAD")) {
+    throw new Problem(400, `A ${method} request cannot have a body. Use the query, or POST.`);
+  }
+  const request = { method, url, headers, body: await parseBody(received, incoming.headers) };
+
+  let hop: Hop = { request, upstream, secrets: map.secrets.get(url.origin) ?? NO_SECRETS, redirects: 0, received };
+  for (;;) {
+    const [arrival, sent] = await take(hop, map, gate);
+    const { response, host, admitted } = arrival;
+    if (!isRedirect(response)) return reply(arrival, gate);
+    await response.body?.cancel();
+    await admitted.report({ status: response.status });
+    if (hop.redirects === MOST_REDIRECTS) throw new Problem(502, `${host} led to over ${MOST_REDIRECTS} redirects.`);
+    const next = redirected(sent, response, hop.secrets);
+    hop = {
+      request: next,
+      // Once a redirect has left the upstream, another server chooses the URL.
+      upstream: hop.upstream && isUnder(hop.upstream.base, next.url) ? hop.upstream : undefined,
+      secrets: map.secrets.get(next.url.origin) ?? hop.secrets,
+      redirects: hop.redirects + 1,
+    };
+  }
+}

@@ -1,0 +1,59 @@
+import { Problem } from "../../problem.ts";
+import type { Body } from "./body.ts";
+import { originOf } from "./origins.ts";
+import { percentDecode } from "./spellings.ts";
+
+/** A request as it will be sent, but for the credentials that the gateway adds. */
+export interface Outgoing {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body: Body | undefined;
+}
+
+/** These describe one connection, or would let a proxy at the far end serve another URL than the one judged. */
+const NOT_FORWARDED =
+  /^(?:host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|expect|content-length|accept-encoding|forwarded|via|cdn-loop|x-real-ip|x-host|x-(?:original|rewrite|envoy|middleware|forwarded)-.*|(?:proxy|cf|mf)-.*)$/;
+const METHOD_OVERRIDE = /^x-(?:http-)?method(?:-override)?$/;
+const CREDENTIAL =
+  /auth(?!or\b)|cookie|token|secret|passw|credential|jwt|(?:api|access|subscription|functions|private|app|application)[-_]?key|^(?:x-)?key$/i;
+
+export const isCredentialHeader = (name: string): boolean => CREDENTIAL.test(name);
+
+export function withoutHeaders(headers: Outgoing["headers"], drops: (name: string) => boolean): Outgoing["headers"] {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !drops(name)));
+}
+
+export function refuseOverride(method: string, override: unknown): void {
+  if (typeof override === "string" && override.toUpperCase() === method) return;
+  throw new Problem(400, "The request asks the server to take it for another method. Send it with that method.");
+}
+
+export function forwardedHeaders({ method, headers }: Request): Outgoing["headers"] {
+  const forwarded: [string, string][] = [];
+  for (const [name, value] of headers) {
+    // Some servers read an underscore in a header's name as a hyphen.
+    const spelling = name.replaceAll("_", "-");
+    if (METHOD_OVERRIDE.test(spelling)) refuseOverride(method, value);
+    if (NOT_FORWARDED.test(spelling) || (name === "content-type" && /^multipart\/form-data/i.test(value))) continue;
+    forwarded.push([name, value]);
+  }
+  return Object.fromEntries(forwarded);
+}
+
+/** Undefined unless it is an HTTP or HTTPS URL. */
+export function parseWebUrl(text: string, base?: URL): URL | undefined {
+  if (!URL.canParse(text, base?.href)) return undefined;
+  const url = new URL(text, base);
+  if (url.hostname.endsWith(".")) url.hostname = originOf(url).host;
+  if (url.hash || text.endsWith("#")) url.hash = "";
+  return url.protocol === "https:" || url.protocol === "http:" ? url : undefined;
+}
+
+/** Takes `user:password@` out of a URL, and gives the header that means the same. */
+export function takeLogin(url: URL): Outgoing["headers"] {
+  if (!url.username && !url.password) return {};
+  const login = new TextEncoder().encode(percentDecode(`${url.username}:${url.password}`));
+  url.username = url.password = "";
+  return { authorization: `Basic ${btoa(String.fromCharCode(...login))}` };
+}

@@ -1,0 +1,70 @@
+const STAR = 0x2a;
+/** Anything shorter is a setting, such as a version, and hiding it would garble replies. */
+const SHORTEST_SECRET = 6;
+
+interface Needle {
+  bytes: Uint8Array;
+  /** How far the search may jump when a window ends in each byte. */
+  jumps: Uint32Array;
+}
+
+function needleOf(text: string): Needle {
+  const bytes = new TextEncoder().encode(text);
+  const jumps = new Uint32Array(256).fill(bytes.length);
+  for (let at = 0; at < bytes.length - 1; at++) jumps[bytes[at] as number] = bytes.length - 1 - at;
+  return { bytes, jumps };
+}
+
+function beginsAt(haystack: Uint8Array, start: number, needle: Uint8Array, length: number): boolean {
+  let at = 0;
+  while (at < length && haystack[start + at] === needle[at]) at++;
+  return at === length;
+}
+
+/** How a server might echo a value: as it is, in a URL, or in JSON. */
+function spellingsOf(secret: string): string[] {
+  const json = JSON.stringify(secret).slice(1, -1);
+  const encoded = encodeURIComponent(secret);
+  return [secret, encoded, encoded.replaceAll("%2F", "/"), json, json.replaceAll("/", "\\/")];
+}
+
+/** The gateway's own credentials, to be kept out of all that the agent sees. Each becomes as many stars. */
+export class Secrets {
+  readonly #texts: string[];
+  readonly #needles: Needle[];
+
+  constructor(secrets: readonly string[]) {
+    const spellings = new Set(secrets.filter(({ length }) => length >= SHORTEST_SECRET).flatMap(spellingsOf));
+    this.#texts = [...spellings].sort((a, b) => b.length - a.length);
+    this.#needles = this.#texts.map(needleOf);
+  }
+
+  get isEmpty(): boolean {
+    return this.#texts.length === 0;
+  }
+
+  conceal(text: string): string {
+    return this.#texts.reduce((rest, secret) => rest.replaceAll(secret, "*".repeat(secret.length)), text);
+  }
+
+  /** Conceals in place. Gives how many bytes at the end could begin a secret, and so must wait for the next chunk. */
+  concealBytes(chunk: Uint8Array): number {
+    let unsure = 0;
+    for (const { bytes, jumps } of this.#needles) {
+      const { length } = bytes;
+      const last = bytes[length - 1];
+      for (let end = length - 1; end < chunk.length; ) {
+        const byte = chunk[end] as number;
+        const start = end + 1 - length;
+        if (byte === last && beginsAt(chunk, start, bytes, length)) chunk.fill(STAR, start, end + 1);
+        end += jumps[byte] as number;
+      }
+      let tail = Math.min(length - 1, chunk.length);
+      while (tail > unsure && !beginsAt(chunk, chunk.length - tail, bytes, tail)) tail--;
+      unsure = Math.max(unsure, tail);
+    }
+    return unsure;
+  }
+}
+
+export const NO_SECRETS = new Secrets([]);
