@@ -105,15 +105,17 @@ export class Cursor {
     return undefined;
   }
 
-  /** Hands a record to the reader. Each list in a file is a transcript of its own, and gets a new reader. */
+  /** Hands a record to the reader. */
   play(entry: Entry): void | Promise<void> {
     const transcript = this.#transcript as Transcript;
     try {
-      if (entry.list !== this.#list) this.#endReader();
+      const format = this.found?.format as Format;
+      if (entry.list !== this.#list && !format.joinsLists) this.#endReader();
       this.#list = entry.list;
       transcript.entry = entry;
-      this.#reader ??= this.found?.format.reader(transcript);
-      return this.#reader?.read(entry.record)?.catch((error) => this.#failed(error));
+      const inner = format.unpack?.(entry.record);
+      if (inner) this.#records.putBack(inner.map((record) => ({ ...entry, record })));
+      return (this.#reader ??= format.reader(transcript)).read(entry.record)?.catch((error) => this.#failed(error));
     } catch (error) {
       this.#failed(error);
     }

@@ -22,6 +22,10 @@ export interface Format {
   /** Whether a record shows that its file is in this format. */
   recognises(record: JsonObject): boolean;
   reader(transcript: Transcript): Reader;
+  /** The records inside a record, which are read after it, each at its own time. */
+  unpack?(record: JsonObject): JsonObject[] | undefined;
+  /** The lists in a file are parts of one transcript. Otherwise each is a transcript of its own. */
+  joinsLists?: boolean;
   /** For a format whose sub-agents have files that point to their parent's. It is given the recognised record. */
   lineage?(record: JsonObject, file: string): Lineage;
   /** Text near the top of every such sub-agent's file, which saves parsing the others to find them. */

@@ -74,6 +74,8 @@ async function play(
     }
     const unpaired = results.get(undefined) ?? [];
     const inOrder = unpaired.length === calls.length;
+    // One observation of several calls may hold what any of them gave.
+    const shared = unpaired.map(({ content }) => content);
 
     // A step may pack many turns, so each call is followed by its own result.
     for (const [nth, call] of calls.entries()) {
@@ -81,14 +83,12 @@ async function play(
       const own = call.tool_call_id == null ? undefined : results.get(call.tool_call_id)?.shift();
       const result = own ?? (inOrder ? unpaired[nth] : undefined);
       if (result?.subagent_trajectory_ref) await playSubAgents(result);
-      // One observation of several calls may hold what any of them gave.
-      const shared = result || unpaired.length === 0 ? undefined : unpaired.map(({ content }) => content);
-      if (!result && !shared) continue;
+      if (!result && shared.length === 0) continue;
       const error = objectOf(result?.extra).is_error === true;
       agent.result(
         result ?? step,
         call.tool_call_id,
-        shared ?? result?.content ?? undefined,
+        result ? (result.content ?? undefined) : shared,
         error,
         call.function_name,
       );

@@ -4,10 +4,10 @@ import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
 import { responseOf } from "../messages/gemini-contents.ts";
 import { spoken } from "../spoken.ts";
-import { forgetOldest, listOf, looksLikeCall, objectOf, stringOf } from "../values.ts";
+import { forgetOldest, idOf, listOf, looksLikeCall, objectOf, stringOf } from "../values.ts";
 
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
-const REMEMBERED_MESSAGES = 65_536;
+const REMEMBERED = 65_536;
 
 const isHeader = (record: JsonObject): boolean => typeof record.sessionId === "string" && "projectHash" in record;
 const parentOf = (header: JsonObject, file: string): string | undefined =>
@@ -45,33 +45,34 @@ export const geminiCliSession: Format = {
     };
   },
 
+  unpack(record) {
+    const messages = record.messages ?? objectOf(record.$set).messages;
+    return Array.isArray(messages) ? messages.map(objectOf) : undefined;
+  },
+
   reader(transcript) {
     const sessions = new Map<unknown, Agent>();
-    /** For each message, whether each of its calls has had its result. */
-    const seen = new Map<string, boolean[]>();
+    /** The prompts and calls that have been played, and whether each is finished. */
+    const played = new Map<string, boolean>();
     let agent: Agent | undefined;
+    let records = 0;
 
-    function readMessage(message: JsonObject): void {
-      agent ??= transcript.open(message);
-      const key = stringOf(message.id) && `${agent.session} ${message.id as string}`;
-      const known = key === undefined ? undefined : seen.get(key);
-      const finished = known ?? [];
-      if (key !== undefined && seen.set(key, finished).size > REMEMBERED_MESSAGES) forgetOldest(seen);
-      if (message.type === "user")
-        return known ? undefined : agent.prompt(message, typedText(message.displayContent ?? message.content));
-      if (message.type !== "gemini") return looksLikeCall(message) ? agent.unreadable(message) : undefined;
-      if (message.toolCalls != null && !Array.isArray(message.toolCalls)) return agent.unreadable(message);
-
-      const calls = listOf(message.toolCalls).map(objectOf);
-      for (const call of calls.slice(finished.length)) {
+    function readCalls(message: JsonObject, own: Agent, key: string): void {
+      if (message.toolCalls != null && !Array.isArray(message.toolCalls)) return own.unreadable(message);
+      const calls = listOf(message.toolCalls).map((item, nth) => {
+        const call = objectOf(item);
+        return { call, key: `${key} ${nth} ${idOf(call.id)}` };
+      });
+      for (const { call, key } of calls) {
+        if (played.has(key)) continue;
         if (call.agentId) transcript.family.spawned++;
-        agent.call(call, call.id, call.name, call.args);
-        finished.push(false);
+        own.call(call, call.id, call.name, call.args);
+        played.set(key, false);
       }
-      for (const [nth, call] of calls.entries()) {
-        if (finished[nth] || !(FINISHED.has(call.status) || call.result != null)) continue;
-        finished[nth] = true;
-        finish(agent, call);
+      for (const { call, key } of calls) {
+        if (played.get(key) || !(FINISHED.has(call.status) || call.result != null)) continue;
+        finish(own, call);
+        played.set(key, true);
       }
     }
 
@@ -80,12 +81,17 @@ export const geminiCliSession: Format = {
         if (isHeader(record)) {
           const opening = { id: stringOf(record.sessionId), parent: parentOf(record, transcript.file) };
           agent = sessions.get(record.sessionId) ?? transcript.open(record, opening);
-          sessions.set(record.sessionId, agent);
+          return void sessions.set(record.sessionId, agent);
         }
-        // A rewind is passed over, since the calls that it takes back did run.
-        const messages = record.messages ?? objectOf(record.$set).messages;
-        if (messages !== undefined) for (const message of listOf(messages)) readMessage(objectOf(message));
-        else if (!isHeader(record) && !record.$set) readMessage(record);
+        agent ??= transcript.open(record);
+        if (played.size > REMEMBERED) forgetOldest(played);
+        const key = `${agent.session} ${idOf(record.id) ?? `#${++records}`}`;
+        // A rewind is among what is passed over, since the calls that it takes back did run.
+        if (record.type === "gemini") readCalls(record, agent, key);
+        else if (record.type === "user" && !played.has(key)) {
+          agent.prompt(record, typedText(record.displayContent ?? record.content));
+          played.set(key, true);
+        } else if (looksLikeCall(record)) agent.unreadable(record);
       },
     };
   },

@@ -71,6 +71,7 @@ function play(id: string, traces: readonly Trace[], transcript: Transcript): voi
 /** Spans in any of the conventions under `spans/`. Traces are one session if they share a conversation id. */
 export const traces: Format = {
   recognises: (record) => spansIn(record).length > 0,
+  joinsLists: true,
 
   reader(transcript) {
     const byId = new Map<string, Trace>();

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
-import { listOf, objectOf, stringOf } from "../values.ts";
+import { decoded, listOf, objectOf, stringOf } from "../values.ts";
 import { isMessage } from "./message.ts";
 
 export interface Conversation {
@@ -11,7 +11,7 @@ export interface Conversation {
 }
 
 const DEEPEST_WRAPPING = 5;
-/** Where a request or a saved run has its messages. Only the first that has any is read, since others echo it. */
+/** Where a request or a saved run has its messages. Only the longest is read, since others echo it. */
 const HISTORY = ["messages", "history", "traj", "contents", "events", "conversation", "input"];
 const REQUEST = ["values", "channel_values", "request", "responses_create_params", "body", "input", "inputs"];
 const RESPONSE = ["response", "output", "outputs", "result", "body"];
@@ -20,22 +20,32 @@ const OPENERS = new Set<unknown>(["system", "user", "human"]);
 
 const isMessages = (value: unknown): value is unknown[] => Array.isArray(value) && value.some(isMessage);
 
-function requestOf(
-  record: JsonObject,
-  depth: number,
-): { request: JsonObject; messages: readonly unknown[] } | undefined {
+interface Request {
+  request: JsonObject;
+  messages: readonly unknown[];
+  /** It has only a prompt, which shows no conversation unless there is a reply. */
+  isPrompt?: boolean;
+}
+
+function requestOf(record: JsonObject, depth: number): Request | undefined {
+  let longest: Request | undefined;
   for (const key of HISTORY) {
-    const messages = record[key];
-    if (isMessages(messages)) return { request: record, messages };
+    // Data sets keep a list as a string of JSON.
+    const messages = decoded(record[key]);
+    if (isMessages(messages) && messages.length > (longest?.messages.length ?? 0))
+      longest = { request: record, messages };
   }
+  if (longest) return longest;
+  let prompt: Request | undefined;
   for (const key of depth > 0 ? REQUEST : []) {
     const inner = record[key];
-    const found = isObject(inner) && requestOf(inner, depth - 1);
-    if (found) return found;
+    const found = isObject(inner) ? requestOf(inner, depth - 1) : undefined;
+    if (found && !found.isPrompt) return found;
+    prompt ??= found;
   }
   if (isMessages(record.prompt)) return { request: record, messages: record.prompt };
   const content = stringOf(record.prompt ?? record.input ?? record.contents);
-  return content === undefined ? undefined : { request: record, messages: [{ role: "user", content }] };
+  return content === undefined ? prompt : { request: record, messages: [{ role: "user", content }], isPrompt: true };
 }
 
 /** The messages that a model or an agent gave back. */
@@ -73,7 +83,7 @@ function conversationOf(wrapper: JsonObject): Conversation | undefined {
     const first = objectOf(reply[0]);
     const repeats = OPENERS.has(first.role ?? first.type) && reply.length > messages.length;
     messages = repeats ? reply : [...messages, ...reply];
-  } else if (!found || (messages.length === 1 && !Object.values(request).includes(messages))) return undefined;
+  } else if (!found || found.isPrompt) return undefined;
 
   for (const key of INSTRUCTIONS) {
     const given = request[key];

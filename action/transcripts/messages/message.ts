@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Listener } from "../format.ts";
 import { spoken } from "../spoken.ts";
-import { listOf, looksLikeCall, objectOf } from "../values.ts";
+import { decoded, listOf, looksLikeCall, objectOf } from "../values.ts";
 import { anthropicMessages } from "./anthropic-messages.ts";
 import type { Deferred, Dialect } from "./dialect.ts";
 import { geminiContents } from "./gemini-contents.ts";
@@ -70,22 +70,29 @@ function readPart(part: JsonObject, listener: Listener, deferred: Deferred[]): v
 }
 
 /** Reads a message in any dialect. `speaker` overrides its role, for a format that knows who wrote it. */
-export function readMessage(record: unknown, listener: Listener, speaker?: "assistant"): void {
+export function readMessage(given: unknown, listener: Listener, speaker?: "assistant"): void {
+  const record = decoded(given);
   if (!isObject(record)) return;
   const message = unwrapped(record);
   for (const read of MESSAGE_READERS) if (read(message, listener)) return;
-  readContent(message, listener, speaker ?? message.role, record);
+  const { role, toolCalls, toolCall, tool_call, tool_use, toolUse, functionCall } = message;
+  const strays = toolCalls ?? toolCall ?? tool_call ?? tool_use ?? toolUse ?? functionCall;
+  const hasContent = (message.parts ?? message.content) != null;
+  if (isObject(strays) || listOf(strays).length > 0) listener.unreadable(record);
+  else if (role == null && !hasContent && message.tool_calls == null && looksLikeCall(message))
+    listener.unreadable(record);
+  readContent(message, listener, speaker ?? role, record);
 }
 
 /** Reads a message's text and parts. Text is a prompt if `role` is the user's or the operator's. */
 export function readContent(message: JsonObject, listener: Listener, role: unknown, record = message): void {
   const content = message.parts ?? message.content;
-  if (message.toolCalls != null && listOf(message.toolCalls).length > 0) listener.unreadable(record);
   if (typeof content === "string") return say(record, content, role, listener);
-  if (content == null) return message.role == null && looksLikeCall(message) ? listener.unreadable(record) : undefined;
+  if (content == null) return;
 
   // Calls that are in `tool_calls` have been read, and the provider's own parts may repeat them.
-  const read = message.tool_calls == null ? undefined : listOf(message.tool_calls).map((call) => objectOf(call).id);
+  const read =
+    message.tool_calls == null ? undefined : new Set(listOf(message.tool_calls).map((call) => objectOf(call).id));
   const deferred: Deferred[] = [];
   let text = "";
   for (const part of Array.isArray(content) ? content : [content]) {
@@ -95,7 +102,7 @@ export function readContent(message: JsonObject, listener: Listener, role: unkno
       flush(deferred);
       if (role !== "assistant") text += `${(part.text ?? part.content) as string}\n`;
     } else if (part.type === "step-start") flush(deferred);
-    else if (!read?.includes(part.call_id ?? part.id ?? null)) readPart(part, listener, deferred);
+    else if (!read?.has(part.call_id ?? part.id ?? part)) readPart(part, listener, deferred);
   }
   flush(deferred);
   if (text !== "") say(record, text.slice(0, -1), role, listener);

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Listener } from "../format.ts";
-import { listOf, objectOf } from "../values.ts";
+import { listOf, objectOf, stringOf } from "../values.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** Most producers nest the name and the arguments. LangChain and traces have them beside the id. */
@@ -12,9 +12,10 @@ function readCall(call: JsonObject, listener: Listener): void {
 
 /** Other dialects put parts that are results in a `tool` message, which then has no id of its own. */
 function holdsResults({ content, parts }: JsonObject): boolean {
-  return listOf(parts ?? content).some(
-    (part) => !/^(?:(?:input_)?(?:text|image|file)|image_url)$/.test(String(objectOf(part).type as string)),
-  );
+  return listOf(parts ?? content).some((part) => {
+    const { type, functionResponse, function_response } = objectOf(part);
+    return (functionResponse ?? function_response) != null || stringOf(type)?.startsWith("tool");
+  });
 }
 
 /** Chat Completions: `tool_calls` on the assistant's message, and a `tool` message for each result. */
@@ -25,8 +26,7 @@ export const openaiChat: Dialect = {
       const ids = message.tool_call_id == null ? listOf(message.tool_call_ids) : [message.tool_call_id];
       if (ids.length === 0 && holdsResults(message)) return false;
       const error = message.status === "error" || Boolean(message.error);
-      const content =
-        message.error && !message.content ? message.error : (message.content ?? message.parts ?? message.content);
+      const content = message.error && !message.content ? message.error : (message.parts ?? message.content);
       for (const id of ids.length > 0 ? ids : [undefined]) listener.result(message, id, content, error, message.name);
       return true;
     }

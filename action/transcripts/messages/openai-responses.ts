@@ -5,6 +5,8 @@ import type { Dialect } from "./dialect.ts";
 
 const CALL = /_call$|^mcp_approval_request$/;
 const RESULT = /_call_(?:output|result)$|^tool_search_output$/;
+const KNOWN =
+  /^(?:function|custom_tool|hosted_tool|mcp|computer|(?:local_)?shell|apply_patch|\w+_search|code_interpreter|image_generation)_call|^mcp_approval_request$/;
 /** Tools that the caller runs, whose results are items of their own. */
 const RUN_BY_CALLER = /^(?:function|custom_tool|computer|local_shell|shell|apply_patch|tool_search)_call$/;
 const NOT_ARGUMENTS = new Set([
@@ -70,7 +72,8 @@ function readItem(item: JsonObject, listener: Listener): boolean {
 
 /** The Responses API and the Agents SDKs: calls and results are items beside the messages. */
 export const openaiResponses: Dialect = {
-  isItem: ({ type }) => typeof type === "string" && type !== "tool_call" && (CALL.test(type) || RESULT.test(type)),
+  isItem: ({ type, call_id, callId, id, name }) =>
+    typeof type === "string" && KNOWN.test(type) && (call_id ?? callId ?? id ?? name) != null,
   message: readItem,
   part: readItem,
 };
