@@ -132,7 +132,15 @@ export function parseFromClient(text: string): Message {
 export function parseFromServer(text: string): Message {
   const value = parseJson(text);
   const marked = markInexact(text);
-  return messageOf(marked === text ? value : JSON.parse(marked));
+  try {
+    return messageOf(marked === text ? value : JSON.parse(marked));
+  } catch (error) {
+    if (!isObject(value) || value.method !== undefined || !isId(value.id)) throw error;
+    // Its request must not be left waiting.
+    return new RpcError(CODES.internal, `The server's response is malformed. ${(error as Error).message}`).toResponse(
+      value.id,
+    );
+  }
 }
 
 export function writeToServer(message: Message): string {

@@ -4,11 +4,12 @@ import type { Admitted } from "../gate.ts";
 import type { Exchange, Guard } from "./guard.ts";
 import { META, REVISIONS, handshakeResult, identityOf, metaOf } from "./handshake.ts";
 import { toolOf } from "./labels.ts";
-import { CODES, LARGEST_MESSAGE, type RpcResponse } from "./message.ts";
+import { CODES, LARGEST_MESSAGE, type RpcRequest, type RpcResponse } from "./message.ts";
 import { refusalOf } from "./refusal.ts";
 
 const HANDSHAKES = new Set(["initialize", "server/discover"]);
 
+const isList = ({ method }: RpcRequest): boolean => method.endsWith("/list");
 const isEmptyObject = (value: JsonObject): boolean => Object.keys(value).length === 0;
 
 /** Parts a result into what it says and the protocol's frame round that, which would make no result look empty. */
@@ -25,9 +26,10 @@ function unframe(result: JsonObject, { request }: Exchange, { seal }: Guard): { 
   if (typeof body.ttlMs === "number") move("ttlMs");
   // A cache that sessions share would give one of them a result whose legs it never lit.
   if (body.cacheScope !== undefined) move("cacheScope", "private");
-  for (const key of ["nextCursor", "requestState"]) {
-    if (typeof body[key] === "string") move(key, seal.close(body[key]));
-  }
+  const { nextCursor, requestState, resultType } = body;
+  if (typeof nextCursor === "string" && isList(request)) move("nextCursor", seal.close(nextCursor));
+  if (typeof requestState === "string" && resultType === "input_required")
+    move("requestState", seal.close(requestState));
   if (server !== undefined || subscription !== undefined) {
     frame._meta = {
       [META.server]: identityOf(server),
@@ -74,7 +76,7 @@ async function describe(response: RpcResponse, { request }: Exchange, guard: Gua
   }
   const isHandshake = HANDSHAKES.has(request.method);
   const result = response.result && isHandshake ? handshakeResult(response.result) : response.result;
-  const hasWords = !result || (isHandshake ? Boolean(result.instructions) : !isEmptyObject(result));
+  const hasWords = !result || isList(request) || (isHandshake ? Boolean(result.instructions) : !isEmptyObject(result));
   if (hasWords && !guard.labelled) await guard.lightUntrusted(toolOf(guard.server, request.method));
   return error ? response : { id, result };
 }

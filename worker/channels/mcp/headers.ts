@@ -1,0 +1,94 @@
+import { isObject } from "../../../core/json.ts";
+import { META, isStateless, knownRevision, metaOf } from "./handshake.ts";
+import { CODES, RpcError, type Message, type RpcRequest } from "./message.ts";
+
+// The newest revision repeats parts of the body in headers, for routing. They are checked against the body and
+// then written anew from what was judged, so that the two cannot tell the server different things.
+
+export const REVISION_HEADER = "mcp-protocol-version";
+const PARAM_PREFIX = "mcp-param-";
+const ENCODED = /^=\?base64\?(.*)\?=$/;
+const PLAIN = /^[!-~](?:[ -~]*[!-~])?$/;
+const NAME_FIELDS = new Map([
+  ["tools/call", "name"],
+  ["prompts/get", "name"],
+  ["resources/read", "uri"],
+]);
+
+function mismatch(header: string): never {
+  throw new RpcError(CODES.headerMismatch, `The header ${header} does not match the body.`);
+}
+
+function decode(header: string, value: string): string {
+  const [, base64] = ENCODED.exec(value) ?? [];
+  if (base64 === undefined) return value;
+  try {
+    return new TextDecoder().decode(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
+  } catch {
+    return mismatch(header);
+  }
+}
+
+function encode(value: string): string {
+  if (PLAIN.test(value) && !ENCODED.test(value)) return value;
+  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
+  return `=?base64?${btoa(bytes.join(""))}?=`;
+}
+
+function nameOf({ method, params }: Pick<RpcRequest, "method" | "params">): unknown {
+  const field = NAME_FIELDS.get(method);
+  return field && params?.[field];
+}
+
+/** Each plain value in the arguments, as a header would spell it, with the value that is sent in its place. */
+function mirrorable(given: unknown, sent: unknown, found = new Map<string, unknown>()): Map<string, unknown> {
+  if (isObject(given)) {
+    for (const key of Object.keys(given)) mirrorable(given[key], isObject(sent) ? sent[key] : undefined, found);
+  } else if (typeof given === "string" || typeof given === "number" || typeof given === "boolean") {
+    // Where one copy of a value was masked, the header takes the mask.
+    if (sent !== given || !found.has(String(given))) found.set(String(given), sent);
+  }
+  return found;
+}
+
+/** Throws an `RpcError` if a header says what the body does not. */
+export function checkHeaders(headers: Headers, message: Message): void {
+  const revision = headers.get(REVISION_HEADER);
+  if (revision !== null && message.method !== "initialize") knownRevision(revision);
+  if (message.method === undefined) return;
+  const inBody = metaOf(message.params)[META.revision];
+  if (revision !== null && inBody !== undefined && revision !== inBody) mismatch(REVISION_HEADER);
+  let values: Map<string, unknown> | undefined;
+  for (const [header, value] of headers) {
+    if (header === "mcp-method" && value !== message.method) mismatch(header);
+    if (header === "mcp-name" && NAME_FIELDS.has(message.method) && decode(header, value) !== nameOf(message)) {
+      mismatch(header);
+    }
+    if (!header.startsWith(PARAM_PREFIX)) continue;
+    values ??= mirrorable(message.params?.arguments, undefined);
+    if (message.method !== "tools/call" || !values.has(decode(header, value))) mismatch(header);
+  }
+}
+
+export function routingHeaders(given: Headers, request: RpcRequest, sent: RpcRequest): Record<string, string> {
+  if (!isStateless(sent)) return {};
+  const headers: Record<string, string> = {
+    [REVISION_HEADER]: knownRevision(metaOf(sent.params)[META.revision]),
+    "mcp-method": sent.method,
+  };
+  const name = nameOf(sent);
+  if (typeof name === "string") headers["mcp-name"] = encode(name);
+  let values: Map<string, unknown> | undefined;
+  for (const [header, value] of given) {
+    if (!header.startsWith(PARAM_PREFIX)) continue;
+    values ??= mirrorable(request.params?.arguments, sent.params?.arguments);
+    const judged = values.get(decode(header, value)) as string | number | boolean | undefined;
+    if (judged !== undefined) headers[header] = encode(String(judged));
+  }
+  return headers;
+}
+
+/** Their values come from the arguments, so only their names add to what a call sends. */
+export function paramHeaderNames(headers: Headers): string {
+  return [...headers.keys()].filter((header) => header.startsWith(PARAM_PREFIX)).join();
+}

@@ -1,0 +1,35 @@
+import { Problem } from "../../problem.ts";
+import type { Gate } from "../gate.ts";
+import { compileUpstream } from "../http/credentials.ts";
+import { takeLogin } from "../http/outgoing.ts";
+import { Secrets } from "../http/secrets.ts";
+import { SERVER_NAME, SERVER_NAME_RULE, labelsOfServer, type ServerLabels } from "./labels.ts";
+
+/** An entry of `gateway.mcp`, with its secrets filled in. */
+export interface Server {
+  name: string;
+  url: URL;
+  headers: Record<string, string>;
+  secrets: Secrets;
+  labels: ServerLabels;
+}
+
+const compiled = new WeakMap<object, { env: Gate["env"]; server: Server }>();
+
+export function serverNamed(name: string, gate: Gate): Server {
+  const { file, env } = gate;
+  const settings = Object.hasOwn(file.gateway.mcp ?? {}, name) ? file.gateway.mcp?.[name] : undefined;
+  if (!settings)
+    throw new Problem(404, `There is no MCP server "${name}". Add it under gateway.mcp in the policy file.`);
+  const known = compiled.get(settings);
+  if (known?.env === env && known.server.name === name) return known.server;
+
+  if (!SERVER_NAME.test(name)) throw new Problem(500, `The name of an MCP server takes ${SERVER_NAME_RULE}.`);
+  const { headers, secrets } = compileUpstream(name, settings, gate);
+  // Not the upstream's `base`: many servers redirect a URL that has lost its final slash.
+  const url = new URL(gate.expand(settings.url));
+  takeLogin(url);
+  const server = { name, url, headers, secrets: new Secrets(secrets), labels: labelsOfServer(file, name) };
+  compiled.set(settings, { env, server });
+  return server;
+}
