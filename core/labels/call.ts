@@ -17,6 +17,10 @@ export interface Call extends Place {
   reaches: string[] | undefined;
   /** Its channel saw it send to a place that its destinations do not show. */
   sendsElsewhere: boolean;
+  /** It reads private data that is not for insiders: anything but what a repository's own readers may see. */
+  readsSecret: boolean;
+  /** All that it sends goes to those insiders, so only a secret can leak by it. */
+  toInsiders: boolean;
   /** No label applies, so it has all three legs. */
   unlisted: boolean;
   /** An empty result withdraws its `private` light. */

@@ -43,6 +43,10 @@ function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject): 
   }
   call.legs = event.legs ? withLegs(legs, event.legs) : legs;
   call.lookup = lookup && !event.legs?.includes("private");
+  call.readsSecret =
+    call.legs.private &&
+    (found.legs.private || effects?.readsSecret === true || event.legs?.includes("private") === true);
+  call.toInsiders = effects?.toInsiders === true && !found.legs.outbound && !call.sendsElsewhere;
   call.unlisted = found === UNLISTED;
   if (deny !== undefined) call.fault = { cause: deny, advice: "A person has to do this instead." };
 }
@@ -60,6 +64,8 @@ export function classify(labels: Labels, event: CallEvent, vars: JsonObject, sub
     legs: UNLISTED.legs,
     reaches: undefined,
     sendsElsewhere: event.legs?.includes("outbound") ?? false,
+    readsSecret: true,
+    toInsiders: false,
     unlisted: false,
     lookup: false,
     fault: undefined,

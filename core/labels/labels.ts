@@ -1,7 +1,7 @@
 import { compileTrusted, type IsTrusted } from "../destinations/trusted.ts";
-import { compileTable } from "../glob.ts";
 import { legsFrom, type Legs } from "../legs.ts";
 import type { Settings } from "../policy-file/schema.ts";
+import { compileToolTable } from "../workspace/servers.ts";
 import { compileWorkspace, type EffectsOf } from "../workspace/workspace.ts";
 import type { Label } from "./label.ts";
 
@@ -25,7 +25,7 @@ export function caseOf(label: Label): Case {
 }
 
 /** `files` come in the order that they apply: a later file's entry replaces an earlier one of the same name. */
-export async function compileLabels(files: readonly Settings[]): Promise<Labels> {
+export async function compileLabels(files: readonly Settings[], paths: readonly string[]): Promise<Labels> {
   const tools = new Map<string, Case[]>();
   for (const [name, labels] of files.flatMap((file) => Object.entries(file.tools ?? {}))) {
     tools.delete(name);
@@ -34,9 +34,9 @@ export async function compileLabels(files: readonly Settings[]): Promise<Labels>
   const trusted = files.flatMap((file) => file.trusted ?? []);
   return {
     tools,
-    casesOf: compileTable(tools),
+    casesOf: compileToolTable(tools, files),
     trusted,
     isTrusted: compileTrusted(trusted),
-    effectsOf: await compileWorkspace(files),
+    effectsOf: await compileWorkspace(files, paths),
   };
 }

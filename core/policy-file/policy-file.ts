@@ -33,7 +33,7 @@ export async function compilePolicyFile(
   files: readonly Settings[],
   sources: PolicyFile["sources"],
 ): Promise<PolicyFile> {
-  const labels = await compileLabels(files);
+  const labels = await compileLabels(files, [...sources.keys()]);
   const entries = files.flatMap((file) => file.policies ?? []);
   const implied = entries.some((entry) => entry.unless === "vouched") ? ["trifecta", "provenance"] : ["trifecta"];
   for (const use of implied) if (!entries.some((entry) => entry.use === use)) entries.push({ use });

@@ -1,0 +1,128 @@
+import { compileGlob, type Matcher } from "../glob.ts";
+import { UNKNOWN, fromHome, isAbsolute, type Root } from "./paths.ts";
+import type { FileLabel } from "./settings.ts";
+
+export type Access = "read" | "write";
+
+/** The labels that apply to a resolved path, which may hold wildcards. Where none has `legs`, its place decides. */
+export type LabelsOf = (path: string, access: Access, root: Root) => readonly FileLabel[];
+
+interface Name {
+  glob: string;
+  matches: Matcher;
+}
+
+interface Pattern {
+  label: FileLabel;
+  anchor: "workspace" | "absolute" | undefined;
+  names: Name[];
+}
+
+/** `exactly`: the path is, or is under, the pattern's. `perhaps`: a wildcard or a folder could take in such a file. */
+type Reach = "exactly" | "perhaps" | undefined;
+
+const MOST_NAMES = 256;
+const LONGEST_NAME = 512;
+
+// oxlint-disable-next-line no-control-regex
+const WILDCARD = /[*?[\0]/;
+/** A wildcard that takes whatever is there, such as `*` or `*.ts`, and is aimed at no name. */
+// oxlint-disable-next-line no-control-regex
+const SWEEP = /^(?:[*\0]+(?:\.[\w.]+)?|\.\*\*)$/;
+
+const NONE: readonly FileLabel[] = [];
+
+function compilePattern(text: string, label: FileLabel): Pattern {
+  const path = fromHome(text.toLowerCase()).replace(/^\*\*\/|\/(?:\*\*)?$/g, "");
+  const anchor = path.startsWith("./") ? "workspace" : isAbsolute(path) ? "absolute" : undefined;
+  const globs = path.replace(/^\.\//, "").split("/");
+  return { label, anchor, names: globs.map((glob) => ({ glob, matches: compileGlob(glob) })) };
+}
+
+/** Whether a shell's wildcard could give a name that the pattern covers. No wildcard gives a leading dot. */
+function couldBe(wildcard: string, { glob }: Name): boolean {
+  if (glob.startsWith(".") && !wildcard.startsWith(".")) return false;
+  const plain = wildcard.replaceAll(/\[[^\]]*\]+/g, "?").replaceAll(UNKNOWN, "*");
+  const sample = glob.replaceAll("*", "");
+  if (plain.includes("*")) return compileGlob(plain.replaceAll("?", "*"))(glob.startsWith("*") ? `x${sample}` : sample);
+  const aligned = glob.startsWith("*")
+    ? plain.slice(-sample.length)
+    : glob.endsWith("*")
+      ? plain.slice(0, sample.length)
+      : plain;
+  return aligned.length === sample.length && aligned.split("").every((each, at) => each === "?" || each === sample[at]);
+}
+
+/** Any folder could hold a key, so a sweep counts only at the top, where such files are kept, and not by extension. */
+function isAimed(name: string, isTop: boolean, isLast: boolean, access: Access): boolean {
+  if (!SWEEP.test(name)) return true;
+  if (!isTop || name.includes(UNKNOWN)) return false;
+  return name.startsWith(".") || (isLast && (access === "write" || !name.includes(".")));
+}
+
+function reachFrom(pattern: Pattern, at: number, path: string[], from: number, access: Access): Reach {
+  const wanted = pattern.names[at];
+  const name = path[from];
+  if (!wanted) return "exactly";
+  if (name === undefined) return at > 0 && pattern.names[at - 1]?.glob.startsWith(".") ? "perhaps" : undefined;
+  if (wanted.glob === "**") {
+    return reachFrom(pattern, at + 1, path, from, access) ?? reachFrom(pattern, at, path, from + 1, access);
+  }
+  if (wanted.matches(name)) return reachFrom(pattern, at + 1, path, from + 1, access);
+  if (!WILDCARD.test(name)) return undefined;
+  const counts = at > 0 || pattern.anchor || isAimed(name, from === 0, from === path.length - 1, access);
+  const rest = counts && couldBe(name, wanted) ? reachFrom(pattern, at + 1, path, from + 1, access) : undefined;
+  return rest && (name === ".*" || SWEEP.test(name)) ? "perhaps" : rest;
+}
+
+function reachOf(pattern: Pattern, path: string, names: string[], access: Access, root: Root): Reach {
+  if (pattern.anchor === "absolute") {
+    return reachFrom(pattern, 0, fromHome(root.absolute(path)).toLowerCase().split("/"), 0, access);
+  }
+  let found: Reach;
+  for (let from = 0; from < (pattern.anchor ? 1 : names.length) && found !== "exactly"; from++) {
+    found = reachFrom(pattern, 0, names, from, access) ?? found;
+  }
+  return found;
+}
+
+/** Text that every path with no wildcard must hold to reach the pattern, so that most paths need one search. */
+function clueOf({ names }: Pattern): string {
+  const first = names.find(({ glob }) => /[^*~]/.test(glob))?.glob ?? "";
+  const longest = first.split("*").reduce((a, b) => (b.length > a.length ? b : a));
+  return longest.replaceAll(/\W/g, String.raw`\$&`);
+}
+
+/** An entry replaces an earlier one with the same pattern. Of the rest the last gives the legs, and any can deny. */
+export function compileFiles(entries: Iterable<readonly [string, FileLabel]>): LabelsOf {
+  const byText = new Map<string, Pattern>();
+  for (const [text, label] of entries) {
+    byText.delete(text);
+    byText.set(text, compilePattern(text, label));
+  }
+  const patterns = [...byText.values()];
+  const clue = new RegExp([WILDCARD.source, ...patterns.map(clueOf)].join("|"), "i");
+  const absolute = patterns.filter(({ anchor, names }) => anchor === "absolute" && !names[1]?.glob.startsWith("."));
+
+  return (path, access, root) => {
+    const candidates = clue.test(path) ? patterns : absolute;
+    if (candidates.length === 0) return NONE;
+    const names = path.toLowerCase().split("/");
+    if (names.length > MOST_NAMES) throw new Error(`a path is more than ${MOST_NAMES} folders deep`);
+    if (names.some((name) => name.length > LONGEST_NAME && WILDCARD.test(name))) return [{ legs: ["private"] }];
+    const isPlain = !WILDCARD.test(path);
+    let labels: FileLabel[] = [];
+    for (const pattern of candidates) {
+      const reach = reachOf(pattern, path, names, access, root);
+      if (!reach) continue;
+      const { legs, deny, denyWrites } = pattern.label;
+      if (reach === "exactly" && isPlain && (legs ?? !(deny ?? denyWrites))) {
+        labels = labels.map((earlier) => ({ ...earlier, legs: undefined }));
+      }
+      const label = reach === "perhaps" && access === "read" ? { legs } : pattern.label;
+      // What is only perhaps harmless is not harmless.
+      labels.push(legs?.length === 0 && reach === "perhaps" ? { ...label, legs: undefined } : label);
+    }
+    return labels;
+  };
+}

@@ -1,0 +1,110 @@
+/** Stands in a word or a path for text that is not known until the command runs. */
+export const UNKNOWN = "\0";
+
+/** The hidden files of a folder that is read whole. */
+export const HIDDEN_FILES = ".**";
+
+const MOST_ALTERNATIVES = 256;
+const LONGEST_BRACES = 4096;
+
+const ABSOLUTE = /^(?:\/|~|[a-z]:\/)/i;
+const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)|.\/$/;
+const HOME = /^(?:\/root|(?:[a-z]:)?\/(?:home|users)\/[^/]+)(?=\/|$)/i;
+const RUNNER_CHECKOUT = /^(?:\/home\/runner\/work|\/__w)\/([^/_][^/]*)\/\1(?=\/|$)/;
+/** Where no project is kept: the system's folders, and a home's settings, documents and loose files. */
+const NO_PROJECT =
+  /^\/(?:etc|proc|sys|dev|run|var|tmp|usr|private|library)(?:\/|$)|^\/[^/]*$|^\/(?:home|users)$|^~(?:\/(?:[^/]*$|[._*?]|documents\/[^/]*$|downloads\/|desktop\/[^/]*$|library\/|appdata\/)|$|[^/])/i;
+
+export function isAbsolute(path: string): boolean {
+  return ABSOLUTE.test(path);
+}
+
+/** Windows takes either slash, and ignores the case of a drive's letter. */
+function slashed(path: string): string {
+  const forward = path.includes("\\") ? path.replaceAll("\\", "/") : path;
+  return forward[1] === ":" ? forward.charAt(0).toLowerCase() + forward.slice(1) : forward;
+}
+
+/** Without `.`, doubled slashes or a `..` that can be resolved. The current folder is the empty string. */
+function tidy(path: string): string {
+  if (!UNTIDY.test(path)) return path;
+  const parts: string[] = [];
+  for (const part of path.split("/")) {
+    const last = parts.at(-1);
+    if (part === ".." && last !== undefined && last !== ".." && last !== "~" && !last.includes(UNKNOWN)) parts.pop();
+    else if (part !== "" && part !== "." && (part !== ".." || last !== undefined || path[0] !== "/")) parts.push(part);
+  }
+  return (path.startsWith("/") ? "/" : "") + parts.join("/");
+}
+
+/** The workspace, which gives each path one spelling: relative if it is inside, and otherwise absolute. */
+export class Root {
+  /** Undefined when the session does not say where it ran. */
+  readonly path: string | undefined;
+  readonly #home: string;
+
+  constructor(workspace: unknown) {
+    const path = typeof workspace === "string" ? tidy(slashed(workspace)) : "";
+    this.path = isAbsolute(path) && path !== "/" ? path : undefined;
+    this.#home = HOME.exec(path)?.[0] ?? "~";
+  }
+
+  /** `from` is a folder that this method gave. */
+  resolve(path: string, from: string): string {
+    const given = slashed(path);
+    const joined = from === "" || isAbsolute(given) ? given : `${from}/${given}`;
+    let full = tidy(joined[0] === "~" ? joined.replace(/^~(?=\/|$)/, this.#home) : joined);
+    if (this.path !== undefined && full.startsWith("..")) full = tidy(`${this.path}/${full}`);
+    if (!isAbsolute(full)) return full;
+    const root = this.path ?? RUNNER_CHECKOUT.exec(full)?.[0];
+    const isInside = root !== undefined && full.startsWith(root) && (full[root.length] ?? "/") === "/";
+    return isInside ? full.slice(root.length + 1) : full;
+  }
+
+  /** Of a resolved path. With no workspace, an absolute path is taken to be inside if a project could be there. */
+  isOutside(path: string): boolean {
+    if (path === ".." || path.startsWith("../") || path.includes(UNKNOWN)) return true;
+    if (!isAbsolute(path)) return false;
+    return this.path !== undefined || path.startsWith("/home/runner/") || NO_PROJECT.test(fromHome(path));
+  }
+
+  /** Whether a resolved path is the workspace or a folder above it. */
+  isWithin(path: string): boolean {
+    return /^(?:\/|~|(?:\.\.\/?)*)$/.test(path) || (this.path?.startsWith(`${path}/`) ?? false);
+  }
+
+  absolute(path: string): string {
+    return isAbsolute(path) ? path : tidy(`${this.path ?? "."}/${path}`) || ".";
+  }
+}
+
+export function fromHome(path: string): string {
+  return path.replace(HOME, "~");
+}
+
+export function baseName(path: string): string {
+  return path.split("/").findLast((part) => part !== "") ?? "";
+}
+
+function alternativesOf(inner: string): string[] {
+  if (inner.includes(",")) return inner.split(",");
+  return /^-?\d/.test(inner) ? inner.split("..", 2) : ["?"];
+}
+
+/** `a{b,c}` is `ab` and `ac`. A range of numbers gives its ends, and one of letters a wildcard. */
+export function expandBraces(text: string): string[] {
+  if (!text.includes("{")) return [text];
+  if (text.length > LONGEST_BRACES) return [UNKNOWN];
+  const todo = [text];
+  const expanded = new Set<string>();
+  for (const item of todo) {
+    if (todo.length > MOST_ALTERNATIVES) return [UNKNOWN];
+    const braces = [...item.matchAll(/\{([^{}]*)\}/g)].find(([, inner = ""]) => /,|\.\./.test(inner));
+    if (!braces) expanded.add(item);
+    else {
+      const [before, after] = [item.slice(0, braces.index), item.slice(braces.index + braces[0].length)];
+      for (const alternative of alternativesOf(braces[1] ?? "")) todo.push(before + alternative + after);
+    }
+  }
+  return [...expanded];
+}

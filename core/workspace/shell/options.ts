@@ -1,0 +1,72 @@
+import { UNKNOWN } from "../paths.ts";
+
+/** A program's arguments, read as getopt reads them. Lists of options are written `"-o --output"`. */
+export class Options {
+  readonly operands: string[] = [];
+  readonly #given: [name: string, value: string | undefined][] = [];
+
+  /** `valued` are the options that take a value. With `leading`, the first operand ends the options. */
+  constructor(args: readonly string[], valued = "", leading = false) {
+    const takesValue = setOf(valued);
+    let ended = false;
+    for (let at = 0; at < args.length; at++) {
+      const word = args[at] as string;
+      if (ended || word.length < 2 || word[0] !== "-") {
+        this.operands.push(word);
+        ended ||= leading;
+      } else if (word === "--") ended = true;
+      else if (this.#add(word, args[at + 1], takesValue)) {
+        // If this word was really the value of an option that is not listed, the next is an option. Both readings count.
+        const value = args[++at] ?? "";
+        if (/^--?[a-z][\w-]*(?:=|\S*$)/i.test(value.slice(0, 64))) this.#add(value, args[at + 1], takesValue);
+      }
+    }
+  }
+
+  /** Says whether it took `next` as a value. */
+  #add(word: string, next: string | undefined, takesValue: ReadonlySet<string>): boolean {
+    if (word[1] === "-") {
+      const equals = word.indexOf("=");
+      if (equals > 0) this.#given.push([word.slice(0, equals), word.slice(equals + 1)]);
+      else this.#given.push([word, takesValue.has(word) ? next : undefined]);
+      return takesValue.has(word);
+    }
+    for (let letter = 1; letter < word.length; letter++) {
+      const name = `-${word[letter]}`;
+      const isValued = takesValue.has(name);
+      this.#given.push([name, isValued ? word.slice(letter + 1) || next : undefined]);
+      if (isValued) return letter === word.length - 1;
+    }
+    return false;
+  }
+
+  has(names: string): boolean {
+    return this.#given.some(([name]) => setOf(names).has(name));
+  }
+
+  /** Like `has`, but also true of an abbreviation, and of a word that is not known and so could be any option. */
+  mayHave(names: string): boolean {
+    const couldBe = (given: string): boolean =>
+      given.includes(UNKNOWN) || setOf(names).has(given) || (given.length > 3 && ` ${names}`.includes(` ${given}`));
+    return this.#given.some(([name]) => couldBe(name)) || this.operands.some((word) => word[0] === UNKNOWN);
+  }
+
+  hasOnly(names: string): boolean {
+    return this.#given.every(([name]) => setOf(names).has(name));
+  }
+
+  values(names: string): string[] {
+    const values: string[] = [];
+    for (const [name, value] of this.#given) if (value !== undefined && setOf(names).has(name)) values.push(value);
+    return values;
+  }
+}
+
+const sets = new Map<string, ReadonlySet<string>>();
+
+/** Only ever given the lists in this folder's source, so what it remembers is bounded. */
+export function setOf(list: string): ReadonlySet<string> {
+  let set = sets.get(list);
+  if (!set) sets.set(list, (set = new Set(list.split(/\s+/))));
+  return set;
+}
