@@ -1,0 +1,34 @@
+import { defaultPolicyFile } from "../../../core/index.ts";
+import { classify } from "../../../core/labels/classify.ts";
+
+export const presets = await defaultPolicyFile();
+
+export const PRIVATE = { workspace: "/home/dev/app", repository: "acme/app", visibility: "private" };
+export const PUBLIC = { ...PRIVATE, visibility: "public" };
+
+export const callOf = (tool, args, vars: object, file = presets) =>
+  classify(file.labels, { type: "call", session: "s", id: "c", tool, args }, { ...vars }, false);
+
+/** A call's label in words. `private` is split into `secret` and `repository`, and `home` is a post to the latter. */
+export function labelOf(tool, args, vars: object = PRIVATE, file = presets) {
+  const call = callOf(tool, args, vars, file);
+  if (call.fault) return "denied";
+  if (call.unlisted) return "unlisted";
+  const { untrusted, outbound } = call.legs;
+  const read = call.legs.private && (call.readsSecret ? "secret" : "repository");
+  const words = [untrusted && "untrusted", read, outbound && "outbound", call.toInsiders && "home"];
+  return words.filter(Boolean).join(" ") || "nothing";
+}
+
+export const commandLabel = (command, vars?, file?) => labelOf("Bash", { command }, vars, file);
+
+/** One command a line, with ⏎ for a line break inside one. */
+export const lines = (text) =>
+  text.raw[0]
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().replaceAll("⏎", "\n").replaceAll("＄", "$").replaceAll("´", "`"));
+
+/** The commands whose label is not the expected one, each with the label that it has. */
+export const strays = (commands, expected, vars?, file?) =>
+  commands.map((command) => [command, commandLabel(command, vars, file)]).filter(([, label]) => label !== expected);
