@@ -1,17 +1,20 @@
 // No bundle is committed, so a runner's checkout first installs what the lock file pins. Node strips the types.
 import { execSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 
 const root = new URL("..", import.meta.url);
+const packages = new URL("node_modules", root);
 
 try {
-  if (!existsSync(new URL("node_modules", root))) {
+  if (!existsSync(packages)) {
     execSync("npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund --no-update-notifier", {
       cwd: root,
       stdio: ["ignore", 2, 2],
     });
   }
 } catch {
+  // A later step would take half an installation for a whole one.
+  rmSync(packages, { recursive: true, force: true });
   console.log("::error title=Trifence::Its packages could not be installed. The runner needs npm and its registry.");
   process.exit(2);
 }

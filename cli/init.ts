@@ -13,6 +13,7 @@ import { fittingPresets } from "./init/presets.ts";
 import { suggestLabel } from "./init/suggest-label.ts";
 import { surveyTranscripts, type Tools } from "./init/survey.ts";
 import { surveyToolList } from "./init/tool-list.ts";
+import { workerScaffold } from "./init/worker.ts";
 import { WORKFLOW, workflowText } from "./init/workflow.ts";
 
 const SCHEMA = "./node_modules/trifence/dist/trifence.schema.json";
@@ -96,12 +97,14 @@ export async function run(args: string[]): Promise<number> {
   if (hooks?.text !== undefined) write(hooks.path, hooks.text, "w");
   if (hooks)
     console.log(hooks.text === undefined ? `${hooks.path} has the hooks already` : `Added the hooks to ${hooks.path}`);
+  if (values.worker) for (const [path, text] of Object.entries(workerScaffold())) create(path, text);
   if (!hooks && !values.worker) create(WORKFLOW, workflowText(transcripts));
 
   const review = isNew && draft.labels.size > 0 ? `the labels of ${count(draft.labels.size, "tool")} in ` : "";
   console.log(
     [`\nNext: review ${review}${DEFAULT_POLICY}, then run "trifence lint".`, ...(hooks?.notes ?? [])].join("\n"),
   );
+  if (values.worker) console.log("The steps to deploy are at the top of wrangler.toml.");
   if (!isNew && draft.labels.size > 0) console.log(`\nThis is what would have been written:\n\n${policyText(draft)}`);
   return 0;
 }

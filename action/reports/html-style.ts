@@ -14,13 +14,14 @@ pre { margin: .6rem 0 0; padding: .75rem; border-radius: 6px; background: var(--
 article, details { margin: .6rem 0; border: 1px solid var(--edge); border-radius: 8px; background: var(--card) }
 article { padding: .9rem 1rem } article.violation { border-left: 4px solid var(--bad) }
 summary { padding: .65rem 1rem; cursor: pointer } summary > :last-child { float: right; margin-left: 1rem }
-.scroll { margin: .5rem 0; overflow-x: auto }
+.scroll { clear: both; margin: .5rem 0; overflow-x: auto }
 table { border-collapse: collapse; white-space: nowrap } details table { width: 100% }
 td, th { padding: .2rem 1rem .2rem 0; text-align: left }
 th { color: var(--soft); font-size: 12px; font-weight: 600 }
 details :is(td, th):first-child { padding-left: 1rem }
 tr.refused { background: color-mix(in srgb, var(--bad) 11%, transparent) }
 .lane { position: relative; width: 5rem; min-width: 4.2rem; padding: 0; text-align: center }
+.lane + :not(.lane) { padding-left: 1rem }
 .lit::before { content: ""; position: absolute; inset: 0 calc(50% - 1.5px); background: currentColor; opacity: .45 }
 .starts::before { top: 50% }
 .soft { color: var(--soft) } .bad { color: var(--bad) } .good { color: var(--good) }

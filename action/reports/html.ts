@@ -96,10 +96,10 @@ ${element("title", `Trifence: ${text}`)}<style>${STYLE}</style></head><body>
 <header><p class="soft">Trifence check</p>${element("h1", text, clean ? "good" : "bad")}
 ${element("p", totalsOf(outcome))}${element("p", skippedOf(outcome) ?? "", "soft")}</header><main>\n`;
   yield* section("Errors", outcome.errors, (remark) => element("p", remarkOf(remark), "bad"));
+  yield* section("Violations", violations, card);
   if (label) {
     yield `${element("h2", LABEL_TITLE)}<article>${element("p", label.message)}${element("pre", label.lines.join("\n"))}</article>`;
   }
-  yield* section("Violations", violations, card);
   yield* section("Warnings", outcome.warnings, (remark) => element("p", remarkOf(remark)));
   const accepted = outcome.findings.filter((finding) => finding.accepted !== undefined);
   yield* section("Findings that fail nothing", [...notes, ...accepted], (finding) => {

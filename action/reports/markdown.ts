@@ -19,7 +19,11 @@ function code(text: string): string {
 
 /** A sentence that may hold names. Any word that could be markup becomes code. */
 function prose(text: string): string {
-  return text.replaceAll(/\S+/g, (word) => (PLAIN_WORD.test(word) ? word : code(word.replace(/^`([^`]+)`/, "$1"))));
+  return text.replaceAll(/\S+/g, (word) => {
+    if (PLAIN_WORD.test(word)) return word;
+    const stop = /[.,:;]$/.exec(word)?.[0] ?? "";
+    return code(word.slice(0, word.length - stop.length).replace(/^`([^`]+)`$/, "$1")) + stop;
+  });
 }
 
 function block(lines: string[]): string {

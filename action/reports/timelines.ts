@@ -1,4 +1,5 @@
-import { LEGS, type Event, type Leg, type Step, type Verdict } from "../../core/index.ts";
+import type { Event, Leg, Step, Verdict } from "../../core/index.ts";
+import { legNames } from "../../core/legs.ts";
 
 /** Of each session: its first steps, and then only those that light a leg for the first time or are not allowed. */
 const FIRST_ROWS = 250;
@@ -33,16 +34,21 @@ export interface Timeline {
   gap: number;
 }
 
-function rowOf({ event, decision: { verdict }, change }: Step, timeline: Timeline): Row | undefined {
-  const { gap, session } = timeline;
-  const row = { line: event.line, subAgent: event.session !== session, verdict, foundNothing: false, gap };
-  const { call, admitted = false, lights = [] } = change;
-  if (event.type === "call" && call) {
-    return { ...row, tool: call.tool, call: call.id, legs: LEGS.filter((leg) => call.legs[leg]), ran: admitted };
-  }
-  if (lights.length === 0) return undefined;
-  const tool = event.type === "prompt" ? "the prompt" : "an unknown call";
-  return { ...row, tool, legs: lights.flatMap((light) => light.leg ?? []), ran: true };
+function rowOf({ event, decision: { verdict }, change }: Step, { gap, session }: Timeline): Row | undefined {
+  const call = event.type === "call" ? change.call : undefined;
+  const legs = call ? legNames(call.legs) : change.lights?.flatMap((light) => light.leg ?? []);
+  if (!legs || (!call && legs.length === 0)) return undefined;
+  return {
+    tool: call?.tool ?? (event.type === "prompt" ? "the prompt" : "an unknown call"),
+    call: call?.id,
+    line: event.line,
+    subAgent: event.session !== session,
+    legs,
+    verdict,
+    ran: change.admitted ?? true,
+    foundNothing: false,
+    gap,
+  };
 }
 
 /** Collects a bounded part of each session as it is replayed, those with findings before the rest. */

@@ -25,7 +25,7 @@ function restsOnUnlisted({ tool, unlisted, evidence }: Finding): boolean {
 function labelRequest(tools: string[], findings: Finding[]): LabelRequest {
   const [first] = findings;
   const effect = first
-    ? `That is the only ground for ${count(findings.length, "violation")}, from ${printableName(first.tool)} at ${placeOf(first)} on. `
+    ? `That is the only ground for ${count(findings.length, "violation")}, starting with ${printableName(first.tool)} at ${placeOf(first)}. `
     : "";
   const lines = tools
     .filter(canBeListed)
@@ -34,7 +34,7 @@ function labelRequest(tools: string[], findings: Finding[]): LabelRequest {
   if (tools.length > lines.length) lines.push(`  # and ${tools.length - lines.length} more: see the JSON report`);
   return {
     findings,
-    message: `An unlisted tool counts as untrusted, private and outbound. ${effect}Paste this into the policy file and correct the legs, which are guessed from the names.`,
+    message: `An unlisted tool counts as untrusted, private and outbound. ${effect}Paste this into the policy file and correct the legs, which are guessed from the names. With no policy file yet, run trifence init on these transcripts.`,
     lines: ["tools:", ...lines],
   };
 }

@@ -1,17 +1,22 @@
-import { loadPolicyFile } from "../../core/index.ts";
+import { compileLabels } from "../../core/labels/labels.ts";
 import { PRESETS } from "../../core/presets/index.ts";
 
 /** The fewest presets that label the most of these tools, each with the tools that it labels. */
 export async function fittingPresets(tools: readonly string[]): Promise<Map<string, string[]>> {
+  const builtIn = tools.filter((tool) => !tool.startsWith("mcp_"));
   const candidates = await Promise.all(
-    Object.keys(PRESETS).map(async (name) => {
-      const { labels } = await loadPolicyFile(name, () => `extends: [${name}]`);
-      return { name, size: labels.tools.size, covers: tools.filter((tool) => labels.casesOf(tool)) };
+    Object.entries(PRESETS).map(async ([name, load]) => {
+      const labels = await compileLabels([await load()], []);
+      const covers = tools.filter((tool) => labels.casesOf(tool));
+      // Anyone may call a tool read_file or web_search, so a few such names alone prove nothing.
+      const isTelling = (tool: string): boolean =>
+        !builtIn.includes(tool) || (labels.casesOf(tool) ?? []).some(({ label }) => label.shell);
+      return { name, covers: covers.some(isTelling) || covers.length * 2 > builtIn.length ? covers : [] };
     }),
   );
   const chosen = new Map<string, string[]>();
   for (;;) {
-    const [best] = candidates.sort((a, b) => b.covers.length - a.covers.length || a.size - b.size);
+    const [best] = candidates.toSorted((a, b) => b.covers.length - a.covers.length);
     if (!best || best.covers.length === 0) return chosen;
     const covered = best.covers;
     chosen.set(best.name, covered);

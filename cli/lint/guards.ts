@@ -10,8 +10,8 @@ export interface Guard {
 }
 
 /** Whether a label names anything that provenance could find vouched for. */
-export function canBeVouchedFor({ destinations, targets, typed }: Label): boolean {
-  return Boolean(destinations ?? targets ?? typed);
+export function canBeVouchedFor({ destinations, targets, typed, shell }: Label): boolean {
+  return Boolean(destinations ?? targets ?? typed ?? shell);
 }
 
 function covers(globs: unknown, tool: string): boolean {

@@ -13,8 +13,11 @@ interface Entry {
   legs: readonly Leg[];
 }
 
-function legsOf(label: Label): readonly Leg[] {
-  return label.legs;
+/** The legs that a call can have, with those that its command, files or repository can add. */
+function legsOf({ legs, shell, reads, opens, repository }: Label): readonly Leg[] {
+  const readsFiles = reads ?? (repository !== undefined && repository !== "posts");
+  const added = { untrusted: readsFiles, private: readsFiles || opens, outbound: repository === "posts" };
+  return LEGS.filter((leg) => shell || added[leg] || legs.includes(leg));
 }
 
 function toolsOf(entries: readonly Entry[]): string[] {
@@ -61,7 +64,7 @@ function warnings({ entries: policies, labels }: PolicyFile, outbound: readonly 
   if (labels.trusted.length > 0) {
     warn(
       "`trusted` cannot clear these, since they have no `destinations`:",
-      open.filter(({ label }) => !label.destinations),
+      open.filter(({ label }) => !label.destinations && !label.shell),
     );
   }
   if (labels.tools.get("*")?.some(({ legs }) => LEGS.some((leg) => !legs[leg]))) {

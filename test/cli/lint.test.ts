@@ -1,0 +1,57 @@
+import { Ajv } from "ajv";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { POLICY, project } from "../support/project.ts";
+
+const lint = (policy) => project({ "trifence.yaml": policy }).run(["lint"]);
+
+test("it names the tools of each leg, and the policy that guards the way out", () => {
+  const { status, stdout } = lint(POLICY);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(
+    /can complete a trifecta:\s+untrusted\s+read_ticket\s+private\s+read_doc\s+outbound\s+send_email/,
+  );
+  expect(stdout).toMatch(/ guarded: trifecta denies\s+send_email/);
+});
+
+test("it tells an unguarded way out from one that only a score guards", () => {
+  const policies = "policies: [{ use: trifecta, verdict: allow }, { use: risk, guards: [send_*] }]";
+  const { stdout } = lint(`${POLICY}  upload: { legs: [outbound] }\n${policies}`);
+  expect(stdout).toMatch(/PARTLY GUARDED: risk denies.*\s+send_email\n/);
+  expect(stdout).toMatch(/UNGUARDED.*\s+upload/);
+});
+
+test("it says which leg no listed tool has", () => {
+  expect(lint("tools: { a: { legs: [untrusted, outbound] } }").stdout).toContain("none is private");
+});
+
+test("it says which ways out provenance can never pass", () => {
+  const { stdout } = lint(`${POLICY}  upload: { legs: [outbound] }\npolicies: [{ use: provenance }]`);
+  expect(stdout).toMatch(/provenance can never pass.*\s+upload\n/);
+});
+
+test("it counts a shell as every leg that its commands can have", () => {
+  expect(lint("extends: [claude-code]").stdout).toMatch(/all three in one tool[^:]*\bBash\b/);
+});
+
+test("a wrong or missing policy is status 2, with the place", () => {
+  expect(lint("version: 1\ntols: {}")).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/trifence.yaml:2:1.*"tools"/),
+  });
+  expect(project().run(["lint"])).toMatchObject({ status: 2, stderr: expect.stringContaining("trifence init") });
+});
+
+test("the JSON Schema accepts what init writes, and rejects mistakes", () => {
+  const { run, read } = project();
+  run(["init"]);
+  const isValid = new Ajv().compile(JSON.parse(run(["lint", "--schema"]).stdout));
+  const texts = [
+    read("trifence.yaml"),
+    POLICY,
+    "tols: {}",
+    "tools: { a: { legs: [secret] } }",
+    "policies: [{ use: luck }]",
+  ];
+  expect(texts.map((text) => isValid(parse(text)))).toEqual([true, true, false, false, false]);
+});
