@@ -7,7 +7,7 @@ import type { Guard } from "../../worker/channels/mcp/guard.ts";
 import type { ServerLabels } from "../../worker/channels/mcp/labels.ts";
 import { Seal } from "../../worker/channels/mcp/seal.ts";
 import { ask } from "../../worker/client/ask.ts";
-import { report, type Answer, type Harness, type Reported } from "../../worker/client/report.ts";
+import { newCallId, report, type Answer, type Harness, type Reported } from "../../worker/client/report.ts";
 
 /** A harness has no other way to bind an approval to what is sent beside the arguments. */
 const ENVELOPE = "mcp/envelope";
@@ -39,7 +39,7 @@ export class RemoteGuard implements Guard {
   }
 
   async admit({ tool, args, legs, envelope }: ChannelCall): Promise<Admitted | Refused> {
-    const id = randomUUID();
+    const id = newCallId();
     const whole = envelope ? { ...args, [ENVELOPE]: digestOf(envelope()) } : args;
     const { watch = "redact", ...decision } = await this.#report({ type: "call", id, tool, args: whole, legs });
     if (isRefused(decision)) return { admitted: false, problem: { ...decision, args: undefined } };

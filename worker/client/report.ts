@@ -13,6 +13,11 @@ export type Reported = Omit<PromptEvent, "session"> | Omit<CallEvent, "session">
 /** `watch` says how much of a call's result the session needs. */
 export type Answer = Decision & { approval?: string; watch?: Watch };
 
+/** Short, since reasons quote it. It need only differ from those of the session's other calls. */
+export function newCallId(): string {
+  return crypto.randomUUID().slice(-12);
+}
+
 const VERDICT = /^(?:allow|modify|ask|deny)$/;
 
 /** Reports one event to a session and gives its decision. A reply that is no decision is never taken for `allow`. */

@@ -3,7 +3,7 @@ import type { Leg } from "../../core/legs.ts";
 import { Agent, type AgentOptions } from "./agent.ts";
 import { Refusal } from "./errors.ts";
 import { ask } from "./ask.ts";
-import { report, type Answer, type Harness, type Reported } from "./report.ts";
+import { newCallId, report, type Answer, type Harness, type Reported } from "./report.ts";
 import { runTool, type ToolCall } from "./tool.ts";
 
 export interface Opening {
@@ -62,7 +62,7 @@ export class Session extends Agent {
     return (args, ...rest) => {
       const signal = (rest[0] as { abortSignal?: AbortSignal } | undefined)?.abortSignal;
       // Not the model's own id for the call: repeating that would pass for a retry, which is not counted.
-      const id = crypto.randomUUID();
+      const id = newCallId();
       return this.#run({ id, tool, args, signal, run: (judged) => run(judged as Args, ...rest) }) as Promise<never>;
     };
   }
