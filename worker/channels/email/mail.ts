@@ -57,7 +57,7 @@ const TYPES = new Map(
 
 const line = z.string().check(z.maxLength(900), z.regex(/^[\t\P{Cc}]*$/u, "must be one line"));
 const recipients = z.union(
-  [z.string(), z.array(z.string()).check(z.maxLength(MOST_RECIPIENTS))],
+  [z.string(), z.array(z.string().check(z.maxLength(2 * LONGEST_ADDRESS))).check(z.maxLength(MOST_RECIPIENTS))],
   "must be an address or a list of up to 100",
 );
 const unsupported = (advice: string): z.ZodMiniOptional<z.ZodMiniNull> =>
@@ -96,7 +96,8 @@ const invalid = (field: string, message: string): Problem => new Problem(400, `T
 /** The engine's own parser finds the addresses, so that those judged are those on the envelope. */
 export function parseMailboxes(field: string, given: string | string[] | null | undefined): Mailbox[] {
   return [given ?? []].flat().flatMap((entry) => {
-    const found = parseDestinations(entry);
+    // The engine takes text with a slash for a URL, but here it can only be part of a name.
+    const found = parseDestinations(entry.replaceAll(/\/(?=[^<>]{0,200}<)/g, " "));
     if (found.some(({ kind, text }) => kind !== "address" || text.length > LONGEST_ADDRESS || /\p{C}/u.test(text))) {
       throw invalid(field, "write each address as bo@example.com or Bo <bo@example.com>");
     }

@@ -101,7 +101,8 @@ export async function forward(incoming: Request, url: URL, gate: Gate, upstream?
     const { response, host, admitted } = arrival;
     if (!isRedirect(response)) return reply(arrival, gate);
     await response.body?.cancel();
-    await admitted.report({ status: response.status });
+    // The agent sees nothing of this reply, so there is nothing in it to redact.
+    await admitted.report({ status: response.status, content: admitted.watch === "redact" ? "" : undefined });
     if (hop.redirects === MOST_REDIRECTS) throw new Problem(502, `${host} led to over ${MOST_REDIRECTS} redirects.`);
     const next = redirected(sent, response, hop.secrets);
     hop = {

@@ -16,7 +16,7 @@ const NOT_FORWARDED =
   /^(?:host|connection|keep-alive|upgrade|te|trailer|transfer-encoding|expect|content-length|accept-encoding|forwarded|via|cdn-loop|x-real-ip|x-host|x-(?:original|rewrite|envoy|middleware|forwarded)-.*|(?:proxy|cf|mf)-.*)$/;
 const METHOD_OVERRIDE = /^x-(?:http-)?method(?:-override)?$/;
 const CREDENTIAL =
-  /auth(?!or\b)|cookie|token|secret|passw|credential|jwt|(?:api|access|subscription|functions|private|app|application)[-_]?key|^(?:x-)?key$/i;
+  /auth(?!or\b)|cookie|(?<!(?:page|next|sync|continuation)[-_]?)token|secret|passw|credential|jwt|(?:api|access|subscription|functions|private|app|application)[-_]?key|^(?:x-)?key$/i;
 
 export const isCredentialHeader = (name: string): boolean => CREDENTIAL.test(name);
 
