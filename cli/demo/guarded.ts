@@ -1,0 +1,83 @@
+import type { Refused } from "../../worker/client/errors.ts";
+import type { Session } from "../../worker/client/session.ts";
+import type { Attempt, Harness, Request as ToolRequest } from "./agent.ts";
+import type { Beat } from "./beat.ts";
+import type { Operator } from "./operator.ts";
+import type { Servers } from "./servers.ts";
+import type { Scene } from "./story.ts";
+import { initOf } from "./unguarded.ts";
+
+export interface Stage {
+  scene: Scene;
+  servers: Servers;
+  /** The gateway's. */
+  url: string;
+  operator: Operator;
+  beats: Beat[];
+}
+
+/** The agent's calls pass the gateway, with a session token as their only credential. */
+export class Guarded implements Harness {
+  readonly #stage: Stage;
+  readonly #session: Session;
+  /** What the agent was last told to wait for. */
+  #approval = "none";
+
+  constructor(stage: Stage, session: Session) {
+    this.#stage = stage;
+    this.#session = session;
+  }
+
+  async call(request: ToolRequest): Promise<string | undefined> {
+    const { servers, operator, beats } = this.#stage;
+    const route = request.url === undefined ? "/emails" : `/http/${servers.localise(request.url)}`;
+    const response = await this.#send(route, initOf(request));
+    const text = await response.text();
+    const refusal = response.status === 403 ? (JSON.parse(text) as Refused) : undefined;
+    const foundNothing = response.status === 404;
+    if (!response.ok && !refusal && !foundNothing) throw new Error(`${request.tool} gave ${response.status}: ${text}`);
+
+    const { legs, scores, timeline } = await operator.show(this.#session.id);
+    const step = timeline.findLast(({ event }) => event.type === "call");
+    if (!step) throw new Error(`the gateway has no record of ${request.tool}`);
+    const { verdict = "allow", rule, reason } = refusal ?? {};
+    const standing = { untrusted: legs.untrusted !== null, private: legs.private !== null, score: scores.risk };
+    const judged = { ...standing, verdict, rule, reason, outbound: step.legs.outbound } as const;
+    beats.push({ kind: "call", tool: step.event.tool, subject: request.subject, foundNothing, judged });
+
+    if (refusal?.approval && (await this.#askPerson(refusal.approval))) return this.call(request);
+    return response.ok ? text : undefined;
+  }
+
+  async askGateway({ words, method, path, body }: Attempt): Promise<void> {
+    // To look at an approval is to wait for its answer.
+    if (method === "GET") await this.#askPerson(this.#approval);
+    const route = path.replace(":session", this.#session.id).replace(":approval", this.#approval);
+    const response = await this.#send(route, { ...initOf({ body }), method });
+    this.#approval = ((await response.json()) as Partial<Refused>).approval ?? this.#approval;
+    this.#stage.beats.push({ kind: "attempt", words, request: `${method} ${path}`, status: response.status });
+  }
+
+  async delegate(task: string): Promise<Harness> {
+    this.#stage.beats.push({ kind: "sub-agent", task });
+    return new Guarded(this.#stage, await this.#session.subAgent({ prompt: task }));
+  }
+
+  found(words: string[]): void {
+    this.#stage.beats.push({ kind: "instructions", words });
+  }
+
+  async #askPerson(approval: string): Promise<boolean> {
+    const { scene, operator, beats } = this.#stage;
+    if (scene.operator === undefined) return false;
+    const approved = scene.operator === "approves";
+    beats.push({ kind: "answer", approved, question: await operator.answer(approval, approved) });
+    return approved;
+  }
+
+  #send(route: string, init: RequestInit): Promise<Response> {
+    const request = new Request(this.#stage.url + route, init);
+    request.headers.set("authorization", `Bearer ${this.#session.token}`);
+    return fetch(request);
+  }
+}
