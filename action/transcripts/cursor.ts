@@ -12,8 +12,16 @@ import { looksLikeCall } from "./values.ts";
 /** How many records, and how many other lines, may come before the one that shows a file's format. */
 const PATIENCE = { records: 1000, damage: 100 };
 const JSON_FILE = /\.(?:jsonl?|ndjson|log)(?:\.gz)?$/i;
-const TRANSCRIPT_TEXT =
-  /"(?:tool_calls|toolCalls|tool_use|function_call|functionCall|parentUuid|resourceSpans|session_meta)"|"role"\s*:\s*"(?:user|assistant|system)"|"type"\s*:\s*"(?:call|session|human)"/;
+/** What shows that JSON which does not parse was a transcript. */
+const TRANSCRIPT_TEXT = new RegExp(
+  [
+    '"(?:tool_?calls|tool_?call_?id|tool_use|function_?call|parentUuid|projectHash|resourceSpans|span_?id)"',
+    '"(?:gen_ai\\.|openinference\\.|ATIF-v)',
+    '"role"\\s*:\\s*"(?:user|assistant|system)"',
+    '"type"\\s*:\\s*"(?:call|session|human|session_meta|response_item|thread\\.started)"',
+  ].join("|"),
+  "i",
+);
 
 const DAMAGED = "this is not a valid JSON record, so a call may be missed";
 const CUT_OFF = "the last record is cut off, and was not checked";

@@ -99,8 +99,8 @@ export class Records {
   #otherLine(text: string, last: boolean): void {
     if (text === "") return;
     const opens = text[0] === "{" || text[0] === "[";
-    const value = opens && text.length > 1 ? parse(text) : undefined;
-    if (value) this.#enqueue(value, undefined);
+    const values = opens ? valuesIn(text) : undefined;
+    if (values) for (const value of values.reverse()) this.#enqueue(value, undefined);
     else if (opens && !last && (!this.#started || text.length === 1)) {
       this.#spread = true;
       this.#partial = `${text}\n`;
@@ -158,6 +158,20 @@ export class Records {
     add(value, undefined, 0);
     this.putBack(entries);
   }
+}
+
+/** A line has several values when files with no final line end were joined. Undefined if any is damaged. */
+function valuesIn(line: string): unknown[] | undefined {
+  const whole = line.length > 1 ? parse(line) : undefined;
+  if (whole) return [whole];
+  const values: unknown[] = [];
+  for (let start = 0, end; start < line.length; start = end) {
+    end = endOfValue(line, start);
+    const value = end < 0 ? undefined : parse(line.slice(start, end));
+    if (!value) return undefined;
+    values.push(value);
+  }
+  return values;
 }
 
 function parse(text: string): unknown {

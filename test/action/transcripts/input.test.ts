@@ -158,6 +158,14 @@ describe("damage", () => {
     expect(await replayFolder({ "run.json": damage(text) })).toMatchObject({ errors: [{ line }], skipped: [] });
   });
 
+  test("half a transcript in any format is never skipped as something else", async () => {
+    for (const write of Object.values(WRITERS)) {
+      const text = write("Go", LEAK);
+      const { skipped, errors, warnings } = await replayFolder({ "run.json": text.slice(0, text.indexOf("hunter2")) });
+      expect({ skipped, remarks: errors.length + warnings.length }).toEqual({ skipped: [], remarks: 1 });
+    }
+  });
+
   test("gzip that is cut off is an error", async () => {
     expect((await replay(gzipSync(OWN).subarray(0, -12))).errors).toMatchObject([
       { message: "the gzip data is cut off" },

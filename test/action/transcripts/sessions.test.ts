@@ -106,6 +106,7 @@ describe("many sessions in one file", () => {
 
   test.each([
     ["a wrapper on each line", lines(...halves.map((messages) => ({ messages })))],
+    ["files joined with no line end", halves.map((messages) => JSON.stringify({ messages })).join("")],
     ["a list on each line", lines(...halves)],
     ["a list of lists", pretty(halves)],
     ["a list of wrappers", pretty(halves.map((traj) => ({ traj })))],
