@@ -1,5 +1,6 @@
 import { compileGlob } from "../../../core/glob.ts";
 import type { PolicyFile } from "../../../core/index.ts";
+import type { Labels } from "../../../core/labels/labels.ts";
 
 /** What the policy file says of a server as a whole. */
 export interface ServerLabels {
@@ -18,9 +19,11 @@ export function toolOf(server: string, name: string): string {
 }
 
 /** `mcp__*__search` is about a tool wherever it is served, and says nothing of any one server. */
-function namesServer(pattern: string, server: string): boolean {
-  const [, named = "*"] = /^mcp__(.+?)__/.exec(pattern) ?? [];
-  return named !== "*" && compileGlob(named)(server);
+function namesServer(pattern: string, server: string, labels: Labels): boolean {
+  const [, named = "*", tool = ""] = /^mcp__(.+?)__(.*)/.exec(pattern) ?? [];
+  if (named === "*") return false;
+  // The lookup also knows a server's other names.
+  return compileGlob(named)(server) || labels.casesOf(toolOf(server, tool)) === labels.tools.get(pattern);
 }
 
 export function labelsOfServer({ labels }: PolicyFile, server: string): ServerLabels {
@@ -28,7 +31,7 @@ export function labelsOfServer({ labels }: PolicyFile, server: string): ServerLa
   return {
     labelled:
       ofAnyTool.some(({ label }) => label.when === undefined) ||
-      [...labels.tools.keys()].some((pattern) => namesServer(pattern, server)),
+      [...labels.tools.keys()].some((pattern) => namesServer(pattern, server, labels)),
     judgesResourceList: labels.tools.has(toolOf(server, "resources/list")),
   };
 }
