@@ -1,5 +1,7 @@
 import { defaultPolicyFile, loadConditions, loadPolicyFile, messageOf, type PolicyFile } from "../core/index.ts";
 import type { Gateway, GatewayOptions, RequestContext } from "./api.ts";
+import { asAgent } from "./channels/agent.ts";
+import { serveOwnRoute } from "./channels/own-route.ts";
 import { Directory } from "./directory.ts";
 import type { Context, Env } from "./env.ts";
 import { Problem, problemOf } from "./problem.ts";
@@ -65,6 +67,25 @@ export function createGateway({ policy, base = "" }: GatewayOptions): Gateway {
         if (response) return response;
         throw new Problem(404, `The gateway has no ${request.method} route at this path.`);
       }),
+    guard: (tool, handler) => async (request, env, execution) => {
+      let failure: { error: unknown } | undefined;
+      const response = await serve(env as Env, execution, (context) =>
+        asAgent(request, context, (bare, gate) => {
+          gate.resumable = false;
+          return serveOwnRoute(tool, bare, { ...(request as object) }, gate, async (judged) => {
+            try {
+              return await handler(judged as typeof request, env, execution);
+            } catch (error) {
+              failure = { error };
+              return new Response(null, { status: 500 });
+            }
+          });
+        }),
+      );
+      // The handler's own errors are for its router to answer.
+      if (failure) throw failure.error;
+      return response;
+    },
     TrifenceSession: class extends SessionObject {
       protected policyFile(): Promise<PolicyFile> {
         return loading;
