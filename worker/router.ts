@@ -15,7 +15,8 @@ import { browsePolicies, proposePolicy } from "./policy-tools.ts";
 import { Problem } from "./problem.ts";
 import { answerApproval, awaitApproval, listApprovals, showApproval, takeApproved } from "./routes/approvals.ts";
 import { reportEvent } from "./routes/events.ts";
-import { listSessions, openSession, revokeSession, sendTranscript, showSession } from "./routes/sessions.ts";
+import { listSessions, openSession, revokeSession, showSession } from "./routes/sessions.ts";
+import { sendTranscript } from "./routes/transcript.ts";
 
 type Handler = (request: IRequestStrict, context: Context) => Response | Promise<Response>;
 type Route<Given> = (request: Request, given: Given, id: string) => Response | Promise<Response>;

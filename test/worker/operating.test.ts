@@ -7,7 +7,7 @@ import { call, pause, replay, TOOLS } from "./support.ts";
 
 async function start(policy, env?, data?) {
   const gateway = await startGateway(policy, env, data);
-  onTestFinished(gateway.stop);
+  onTestFinished(() => gateway.stop());
   return gateway;
 }
 

@@ -10,11 +10,18 @@ import { announce } from "./webhook.ts";
 const LONGEST_WAIT = 300;
 const WAIT = /^\s*wait\s*=\s*"?(\d+)"?\s*$/i;
 
-/** Until when `Prefer: wait=N` asks for a held call to be kept open. */
-export function deadlineOf(headers: Headers): number {
+/** How long a caller will keep a held call open. */
+export interface Patience {
+  deadline: number;
+  /** Aborted when the caller has gone. */
+  signal: AbortSignal;
+}
+
+/** What `Prefer: wait=N` asks for. Give it the incoming request: a copy does not have its signal. */
+export function patienceOf({ headers, signal }: Request): Patience {
   const preferences = headers.get("prefer")?.split(",") ?? [];
   const seconds = Math.max(0, ...preferences.map((one) => Number(WAIT.exec(one)?.[1] ?? 0)));
-  return Date.now() + Math.min(seconds, LONGEST_WAIT) * 1000;
+  return { deadline: Date.now() + Math.min(seconds, LONGEST_WAIT) * 1000, signal };
 }
 
 /** The wait is for the gateway. Other preferences are for the far end. */
@@ -22,14 +29,15 @@ export function dropWait(headers: Headers): void {
   const preferences = headers.get("prefer")?.split(",");
   const others = preferences?.filter((one) => !WAIT.test(one));
   if (others?.length === 0) headers.delete("prefer");
-  else if (others) headers.set("prefer", others.join(","));
+  else if (others) headers.set("prefer", others.join(",").trim());
 }
 
 /** Has something judged, lists it for a person if it is held, and has it judged again if they agree in time. */
 export async function judgeOrHold<T extends Judged>(
   context: Context,
   session: RemoteSession,
-  { tool, deadline, signal }: { tool: string; deadline: number; signal: AbortSignal },
+  tool: string,
+  patience: Patience,
   judge: () => Promise<T>,
 ): Promise<T> {
   const judged = await judge();
@@ -38,12 +46,11 @@ export async function judgeOrHold<T extends Judged>(
   if (await directoryOf(context.env).addApproval(judged.approval, rootOf(session.id) as string)) {
     context.waitUntil(announce(context, judged.approval, tool));
   }
-  const patience = deadline - Date.now();
-  if (patience <= 0) return judged;
-  const approval = await session.wait(judged.approval.id, patience);
+  if (patience.deadline <= Date.now()) return judged;
+  const approval = await session.wait(judged.approval.id, patience.deadline);
   // A caller that has gone would never learn that its call went out.
-  if (approval.status !== "approved" || signal.aborted) return { ...judged, approval };
-  return judgeOrHold(context, session, { tool, deadline, signal }, judge);
+  if (approval.status !== "approved" || patience.signal.aborted) return { ...judged, approval };
+  return judgeOrHold(context, session, tool, patience, judge);
 }
 
 /** A decision as callers see it. */

@@ -1,4 +1,4 @@
-import { deadlineOf, dropWait } from "../approvals/hold.ts";
+import { dropWait, patienceOf } from "../approvals/hold.ts";
 import { fingerprintOf, takeToken, type Token } from "../credentials/tokens.ts";
 import type { Context } from "../env.ts";
 import { Problem } from "../problem.ts";
@@ -25,14 +25,13 @@ export async function asAgent(
   if (!token) {
     throw new Problem(401, 'This route needs a session token from POST /v1/sessions, as "Authorization: Bearer".');
   }
-  const deadline = deadlineOf(headers);
   dropWait(headers);
-  const { method, body, signal } = original;
+  const { method, body } = original;
   const isBodiless = method === "GET" || method === "HEAD";
   if (isBodiless && body && headers.get("content-length") !== "0") {
     throw new Problem(400, `A ${method} request cannot have a body.`);
   }
-  const request = new Request(url, { method, headers, body: isBodiless ? null : body, signal });
+  const request = new Request(url, { method, headers, body: isBodiless ? null : body });
   try {
     const session = new RemoteSession(context.env, token.session);
     const isNew = !known.has(token.text);
@@ -40,7 +39,7 @@ export async function asAgent(
       await session.run("verify", token.session, fingerprintOf(token));
       rememberToken(token);
     }
-    const gate = new SessionGate(context, session, token, request, deadline);
+    const gate = new SessionGate(context, session, token, request, patienceOf(original));
     const response = await serve(request, gate);
     if (!isNew && !gate.consulted) await session.run("verify", token.session);
     return response;

@@ -1,6 +1,6 @@
 import { ALLOW } from "../../core/decision.ts";
 import { isPlainlyEmpty, isRefused, type Decision, type JsonObject, type PolicyFile } from "../../core/index.ts";
-import { fieldsOf, judgeOrHold } from "../approvals/hold.ts";
+import { fieldsOf, judgeOrHold, type Patience } from "../approvals/hold.ts";
 import { seal } from "../approvals/kept-request.ts";
 import { checkNesting } from "../body.ts";
 import type { Token } from "../credentials/tokens.ts";
@@ -31,8 +31,7 @@ export class SessionGate implements Gate {
   readonly waitUntil: Context["waitUntil"];
   readonly remote: RemoteSession;
   readonly token: Token;
-  /** Until when the agent will wait for a person. */
-  readonly deadline: number;
+  readonly patience: Patience;
   /** The session has been asked something, which shows that it is alive. */
   consulted = false;
   /** Whether the gateway could send the request through its channel again, once a person has approved. */
@@ -40,14 +39,14 @@ export class SessionGate implements Gate {
   readonly #context: Context;
   readonly #request: Request;
 
-  constructor(context: Context, remote: RemoteSession, token: Token, request: Request, deadline: number) {
+  constructor(context: Context, remote: RemoteSession, token: Token, request: Request, patience: Patience) {
     this.session = token.session;
     this.file = context.file;
     this.env = context.env;
     this.waitUntil = context.waitUntil;
     this.remote = remote;
     this.token = token;
-    this.deadline = deadline;
+    this.patience = patience;
     this.#context = context;
     this.#request = request;
   }
@@ -79,8 +78,7 @@ export class SessionGate implements Gate {
   }
 
   async #judge<T extends Judged>(tool: string, judge: () => Promise<T>): Promise<T> {
-    const waiting = { tool, deadline: this.deadline, signal: this.#request.signal };
-    const judged = await judgeOrHold(this.#context, this.remote, waiting, judge);
+    const judged = await judgeOrHold(this.#context, this.remote, tool, this.patience, judge);
     this.consulted = true;
     return judged;
   }

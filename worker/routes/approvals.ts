@@ -57,13 +57,13 @@ export async function answerApproval(request: Request, { env }: Context, id: str
 
 /** An agent learns where its own request stands, and nothing more. */
 export async function awaitApproval(gate: SessionGate, id: string): Promise<Response> {
-  return Response.json(standingOf(await gate.remote.wait(id, gate.deadline - Date.now())));
+  return Response.json(standingOf(await gate.remote.wait(id, gate.patience.deadline)));
 }
 
 /** The held request, to be sent through its channel again. The engine judges it anew, and spends the approval. */
 export async function takeApproved(gate: SessionGate, id: string): Promise<Request> {
-  const { status, rules } = await gate.remote.wait(id, gate.deadline - Date.now());
-  const sealed = await gate.remote.run("takeRequest", id, gate.session);
+  const { status, rules } = await gate.remote.wait(id, gate.patience.deadline);
+  const sealed = gate.patience.signal.aborted ? undefined : await gate.remote.run("takeRequest", id, gate.session);
   if (sealed) return unseal(sealed, gate.token);
   const standing = { approval: id, approval_status: status };
   const reason = sentenceOn(standing);

@@ -1,6 +1,6 @@
 import { InputError, parseEvent } from "../../core/index.ts";
 import type { CallEvent, JsonObject, PromptEvent, ResultEvent } from "../../core/index.ts";
-import { deadlineOf, fieldsOf, judgeOrHold } from "../approvals/hold.ts";
+import { fieldsOf, judgeOrHold, patienceOf } from "../approvals/hold.ts";
 import { readObject } from "../body.ts";
 import { rootOf } from "../credentials/tokens.ts";
 import type { Context } from "../env.ts";
@@ -35,7 +35,6 @@ export async function reportEvent(request: Request, context: Context, id: string
   const session = new RemoteSession(context.env, id);
   const event = parseReport(await readObject(request), id);
   const tool = event.type === "call" ? event.tool : event.type;
-  const waiting = { tool, deadline: deadlineOf(request.headers), signal: request.signal };
-  const judged = await judgeOrHold(context, session, waiting, () => session.run("report", event));
+  const judged = await judgeOrHold(context, session, tool, patienceOf(request), () => session.run("report", event));
   return Response.json(fieldsOf(judged), { headers: judged.watch ? { "trifence-watch": judged.watch } : {} });
 }

@@ -70,22 +70,3 @@ export async function revokeSession(_request: Request, { env }: Context, id: str
   await session.run("revoke", id);
   return Response.json(await session.run("summary", id));
 }
-
-/** The whole tree's events, since a session's verdicts rest on what its relatives did. */
-export async function sendTranscript(_request: Request, { env }: Context, id: string): Promise<Response> {
-  const session = new RemoteSession(env, id);
-  const { events } = await session.run("summary", id);
-  const encoder = new TextEncoder();
-  let position = 0;
-  const lines = new ReadableStream({
-    async pull(controller) {
-      const page = await session.run("page", id, position);
-      position += page.length;
-      controller.enqueue(
-        encoder.encode(page.map((text) => `${JSON.stringify((JSON.parse(text) as Entry).event)}\n`).join("")),
-      );
-      if (position >= events) controller.close();
-    },
-  });
-  return new Response(lines, { headers: { "content-type": "application/x-ndjson" } });
-}

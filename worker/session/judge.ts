@@ -60,7 +60,9 @@ export class Judge {
   }
 
   prompt(event: PromptEvent): Judged {
-    this.#log.append(decide(this.#file, this.#log.state, event));
+    // A policy may keep a prompt's text in its state.
+    const text = event.text && this.#mask.own(event.text);
+    this.#log.append(decide(this.#file, this.#log.state, { ...event, text }));
     return { decision: ALLOW };
   }
 

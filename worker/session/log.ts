@@ -2,20 +2,16 @@ import { digestOf } from "../../core/digest.ts";
 import {
   apply,
   applyStored,
-  decide,
   newState,
   restoreState,
   storeState,
   storeStep,
-  type CallEvent,
   type Decision,
   type JsonObject,
-  type PolicyFile,
   type State,
   type Step,
   type StoredStep,
 } from "../../core/index.ts";
-import { canonicalJson } from "../../core/json.ts";
 import type { Call } from "../../core/labels/call.ts";
 import type { Mask } from "./masking.ts";
 import type { Store } from "./store.ts";
@@ -32,6 +28,8 @@ export interface Entry extends StoredStep {
   time: number;
   /** Left out when it is `allow`. */
   decision?: Decision;
+  /** The engine saw credentials that `event` does not show. */
+  masked?: boolean;
 }
 
 interface Snapshot {
@@ -55,15 +53,13 @@ export class Log {
   length: number;
   calls: number;
   readonly #store: Store;
-  readonly #file: PolicyFile;
   readonly #mask: Mask;
   /** The digest of each open call's arguments that hold a credential. Storage gets this in their place. */
   readonly #digests = new WeakMap<JsonObject, string>();
   #sinceSnapshot = { entries: 0, characters: 0 };
 
-  constructor(store: Store, file: PolicyFile, mask: Mask) {
+  constructor(store: Store, mask: Mask) {
     this.#store = store;
-    this.#file = file;
     this.#mask = mask;
     const snapshot = store.read<Snapshot>("snapshot");
     this.state = snapshot ? restoreState(current(snapshot).state) : newState();
@@ -112,25 +108,16 @@ export class Log {
       const { args: _args, content: _content, ...ruling } = decision;
       entry.decision = { ...ruling, reason: this.#mask(ruling.reason), advice: this.#mask(ruling.advice) };
     }
-    if (event.type === "prompt" && event.text) entry.event = { ...event, text: this.#mask(event.text) };
+    if (event.type === "prompt") {
+      const text = event.text && this.#mask(event.text);
+      return text === event.text ? entry : { ...entry, event: { ...event, text }, masked: true };
+    }
     if (event.type !== "call" || !change.call) return entry;
     const args = this.#mask(event.args);
     if (args === event.args) return entry;
     this.#digests.set(event.args, digestOf(event.args));
-    entry.change = { ...change, call: this.#withoutCredentials(change.call) };
-    entry.event = this.#replayable({ ...event, args }, step, entry.decision);
-    return entry;
-  }
-
-  /** Where the masked call could be judged otherwise than the real one was, it carries the real outcome. */
-  #replayable(masked: CallEvent, { change }: Step, decision: Decision | undefined): CallEvent {
-    const legs = (change.call as Call).legs;
-    if (!decision && !change.spent) {
-      const replayed = decide(this.#file, this.state, masked);
-      const sameLegs = canonicalJson(replayed.change.call?.legs) === canonicalJson(legs);
-      if (replayed.decision.verdict === "allow" && sameLegs) return masked;
-    }
-    return { ...masked, recorded: { decision: decision ?? { verdict: "allow" }, legs } } as CallEvent;
+    const call = this.#withoutCredentials(change.call);
+    return { ...entry, event: { ...event, args }, change: { ...change, call }, masked: true };
   }
 
   #withoutCredentials(call: Call): Call {

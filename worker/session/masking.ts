@@ -9,8 +9,12 @@ import type { Env } from "../env.ts";
 const SHORTEST_SECRET = 6;
 const MASK = "[redacted secret]";
 
-/** Gives a JSON value with its credentials masked, or the very same value if it has none. */
-export type Mask = <T>(value: T) => T;
+export interface Mask {
+  /** Gives a JSON value with its credentials masked, or the very same value if it has none. */
+  <T>(value: T): T;
+  /** Masks only those that the core could not recognise: session tokens, and the gateway's keys and secrets. */
+  own(text: string): string;
+}
 
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value);
@@ -19,7 +23,6 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)]));
 }
 
-/** Masks what looks like a credential, session tokens, and the gateway's own keys and secrets. */
 export function compileMask(file: PolicyFile, env: Env, salt: string): Mask {
   const secrets = [...KEY_NAMES.harness, ...secretNamesIn(file.gateway)]
     .map((name) => env[name])
@@ -30,10 +33,11 @@ export function compileMask(file: PolicyFile, env: Env, salt: string): Mask {
   const maskOwn = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text.replaceAll(tokens, MASK));
 
-  return <T>(value: T): T => {
+  const mask = <T>(value: T): T => {
     const masked = JSON.stringify(maskSecrets(mapStrings(value, maskOwn)));
     if (!masked.includes(MASK) || masked === JSON.stringify(value)) return value;
     // The tag keeps two calls that differ only in a credential apart, for policies that look for repeats.
     return JSON.parse(masked.replaceAll(MASK, `[redacted:${digestOf([salt, value]).slice(0, 8)}]`)) as T;
   };
+  return Object.assign(mask, { own: maskOwn });
 }

@@ -31,7 +31,7 @@ export class RemoteSession {
     return valueOf(await this.#object.run(method, ...args)) as ReturnType<SessionTree[M]>;
   }
 
-  async wait(approval: string, milliseconds: number): Promise<Approval> {
-    return valueOf(await this.#object.wait(approval, this.id, milliseconds)) as Approval;
+  async wait(approval: string, deadline: number): Promise<Approval> {
+    return valueOf(await this.#object.wait(approval, this.id, deadline - Date.now())) as Approval;
   }
 }

@@ -54,7 +54,7 @@ export class SessionTree {
     this.#life = store.read<Life>("life");
     this.#salt = this.#life?.salt ?? randomHex(16);
     const mask = compileMask(file, env, this.#salt);
-    this.#log = new Log(store, file, mask);
+    this.#log = new Log(store, mask);
     this.#approvals = new Approvals(store, this.#log, file, approvalChanged);
     this.#judge = new Judge(file, this.#log, this.#approvals, mask);
   }
@@ -95,8 +95,7 @@ export class SessionTree {
   lightUntrusted(session: string, source: string): void {
     this.#enter(session);
     const lit = this.#log.state.untrusted;
-    if (!lit || lit.unlisted)
-      this.#judge.prompt({ type: "prompt", session, legs: ["untrusted"], source } as PromptEvent);
+    if (!lit || lit.unlisted) this.#judge.prompt({ type: "prompt", session, legs: ["untrusted"], source });
   }
 
   propose(session: string, policy: JsonObject): Judged {

@@ -1,0 +1,47 @@
+import { ALLOW } from "../../core/decision.ts";
+import { apply, decide, LEGS, newState, type Event, type PolicyFile, type Ruling } from "../../core/index.ts";
+import type { Context } from "../env.ts";
+import type { Entry } from "../session/log.ts";
+import { RemoteSession } from "../session/remote.ts";
+
+/**
+ * Turns a log's entries into events, in order. A mask can change how a call, or a later one, is judged. So this replays
+ * the events as the check will, and gives a call its real outcome just where the replay would reach another.
+ */
+function eventsUnder(file: PolicyFile): (entry: Entry) => Event {
+  const state = newState();
+  let anyMasked = false;
+  return ({ event, change, masked, decision = ALLOW }) => {
+    anyMasked ||= masked === true;
+    let step = decide(file, state, event);
+    if (anyMasked && event.type === "call" && change.call) {
+      const { legs } = change.call;
+      const sameLegs = LEGS.every((leg) => legs[leg] === step.change.call?.legs[leg]);
+      const sameRule = (decision as Ruling).rule === (step.decision as Ruling).rule;
+      if (!sameLegs || !sameRule || decision.verdict !== step.decision.verdict) {
+        step = decide(file, state, { ...event, recorded: { decision, legs } });
+      }
+    }
+    apply(state, step);
+    return step.event;
+  };
+}
+
+/** The whole tree's events, since a session's verdicts rest on what its relatives did. */
+export async function sendTranscript(_request: Request, { env, file }: Context, id: string): Promise<Response> {
+  const session = new RemoteSession(env, id);
+  const { events } = await session.run("summary", id);
+  const eventOf = eventsUnder(file);
+  const encoder = new TextEncoder();
+  let position = 0;
+  const lines = new ReadableStream({
+    async pull(controller) {
+      const page = await session.run("page", id, position);
+      position += page.length;
+      const text = page.map((entry) => `${JSON.stringify(eventOf(JSON.parse(entry) as Entry))}\n`).join("");
+      controller.enqueue(encoder.encode(text));
+      if (position >= events) controller.close();
+    },
+  });
+  return new Response(lines, { headers: { "content-type": "application/x-ndjson" } });
+}
