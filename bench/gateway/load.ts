@@ -1,0 +1,42 @@
+import { Agent, request } from "node:http";
+
+export interface Shot {
+  url: string;
+  headers: Record<string, string>;
+  /** Makes the body of a POST. */
+  body?: () => string;
+}
+
+const agent = new Agent({ keepAlive: true });
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
+
+/** Gives the milliseconds until the reply's last byte. Anything but 200 is an error, so that no refusal is timed. */
+export function fire({ url, headers, body }: Shot): Promise<number> {
+  const start = performance.now();
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { agent, headers, method: body ? "POST" : "GET" }, (response) => {
+      if (response.statusCode !== 200) reject(new Error(`${url} answered ${response.statusCode}`));
+      response
+        .on("error", reject)
+        .on("end", () => resolve(performance.now() - start))
+        .resume();
+    });
+    sent.on("error", reject).end(body?.());
+  });
+}
+
+/** Keeps `connections` busy for `milliseconds`. */
+export async function sustain(
+  shot: Shot,
+  connections: number,
+  milliseconds: number,
+): Promise<{ latency: number; perCall: number }> {
+  const latencies: number[] = [];
+  const start = performance.now();
+  const connection = async (): Promise<void> => {
+    while (performance.now() - start < milliseconds) latencies.push(await fire(shot));
+  };
+  await Promise.all(Array.from({ length: connections }, connection));
+  return { latency: median(latencies), perCall: (performance.now() - start) / latencies.length };
+}
