@@ -78,20 +78,24 @@ export async function run(args: string[]): Promise<number> {
   }
   const hooks = values.hooks === undefined ? undefined : hookSettings(values.hooks, process.cwd());
 
+  const defaults = values.hooks ? [values.hooks] : paths.length === 0 && !values.worker ? [...DEFAULT_PRESETS] : [];
+  let status: number = STATUS.clean;
   const tools: Tools = new Map();
   const transcripts = paths.filter((path) => !surveyToolList(path, values.server, tools));
   if (transcripts.length > 0) {
-    const outcome = await surveyTranscripts(transcripts, tools);
+    const { outcome, untrustedPrompt } = await surveyTranscripts(transcripts, tools);
+    // The action's push script runs through Bash, so no tool's name shows that its preset is needed.
+    if (untrustedPrompt && tools.has("Bash")) defaults.push("claude-code-action");
     for (const remark of outcome.errors) console.error(`trifence: ${remarkOf(remark)}`);
     if (outcome.summary.files === 0 && outcome.errors.length === 0) console.error(`trifence: ${NO_TRANSCRIPT}`);
-    const status = statusOf(outcome, "never");
-    if (status !== STATUS.clean) {
+    status = statusOf(outcome, "never");
+    // One damaged file need not stop the rest: a tool that it hid stays unlisted, which is strict.
+    if (status !== STATUS.clean && tools.size === 0) {
       console.error("trifence: nothing was written.");
       return status;
     }
   }
 
-  const defaults = values.hooks ? [values.hooks] : paths.length === 0 && !values.worker ? DEFAULT_PRESETS : [];
   const draft = await draftOf(tools, defaults);
   const isNew = create(DEFAULT_POLICY, policyText(draft));
   if (hooks?.text !== undefined) write(hooks.path, hooks.text, "w");
@@ -106,5 +110,5 @@ export async function run(args: string[]): Promise<number> {
   );
   if (values.worker) console.log("The steps to deploy are at the top of wrangler.toml.");
   if (!isNew && draft.labels.size > 0) console.log(`\nThis is what would have been written:\n\n${policyText(draft)}`);
-  return 0;
+  return status;
 }

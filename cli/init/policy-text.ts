@@ -42,10 +42,11 @@ const POLICIES = `policies:
 const CODING_POLICIES = `policies:
   # Deny a send once the session has read both untrusted text and private data.
   - use: trifecta
-    # This would let private data go to any destination that is vouched for, and turns provenance on.
+    # This would turn provenance on, and let private data go to any destination that is vouched for,
+    # such as a comment on the issue that started the run.
     # unless: vouched
   # After untrusted text, this would hold every send whose destination the user did not supply.
-  # It is off because a shell command seldom says where it sends, so ordinary work would be held.
+  # It is off because a push or a web search does not say where it goes, so ordinary work would be held.
   # - use: provenance`;
 
 function presetLine([name, tools]: [string, readonly string[]]): string {

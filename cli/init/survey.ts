@@ -48,11 +48,16 @@ function noteArguments(tool: Tool, value: unknown, path: string[]): void {
 }
 
 /** Adds the tools that the transcripts call to `tools`. */
-export async function surveyTranscripts(paths: string[], tools: Tools): Promise<Outcome> {
+export async function surveyTranscripts(
+  paths: string[],
+  tools: Tools,
+): Promise<{ outcome: Outcome; untrustedPrompt: boolean }> {
+  let untrustedPrompt = false;
   const open = new Map<string, { name: string; tool: Tool; size: number }>();
 
   function onStep({ event }: Step): void {
-    if (event.type === "call" && (tools.size < MOST_TOOLS || tools.has(event.tool))) {
+    if (event.type === "prompt") untrustedPrompt ||= event.legs?.includes("untrusted") ?? false;
+    else if (event.type === "call" && (tools.size < MOST_TOOLS || tools.has(event.tool))) {
       const tool = tools.get(event.tool) ?? { args: new Map(), empties: new Set() };
       tools.set(event.tool, tool);
       noteArguments(tool, event.args, []);
@@ -70,5 +75,6 @@ export async function surveyTranscripts(paths: string[], tools: Tools): Promise<
   }
 
   const file = await defaultPolicyFile();
-  return withProgress((onProgress) => check({ paths, file, onStep, onProgress }));
+  const outcome = await withProgress((onProgress) => check({ paths, file, onStep, onProgress }));
+  return { outcome, untrustedPrompt };
 }

@@ -5,6 +5,8 @@ import type { Label } from "../../core/labels/label.ts";
 import { canBeVouchedFor, guardsOf } from "./guards.ts";
 
 const WIDTH = 100;
+const LONG_LIST = 40;
+const NAMED_PER_SERVER = 3;
 
 /** One case of one entry of `tools`. */
 interface Entry {
@@ -20,8 +22,16 @@ function legsOf({ legs, shell, reads, opens, repository }: Label): readonly Leg[
   return LEGS.filter((leg) => shell || added[leg] || legs.includes(leg));
 }
 
+/** In a long list, as presets give, the tools of one MCP server are counted in place of being named. */
 function toolsOf(entries: readonly Entry[]): string[] {
-  return [...new Set(entries.map(({ tool }) => printableName(tool)))];
+  const tools = [...new Set(entries.map(({ tool }) => printableName(tool)))];
+  if (tools.length <= LONG_LIST) return tools;
+  const groups = new Map<string, string[]>();
+  for (const tool of tools) {
+    const server = /^mcp__.+?__/.exec(tool)?.[0] ?? tool;
+    groups.set(server, [...(groups.get(server) ?? []), tool]);
+  }
+  return [...groups].flatMap(([server, own]) => (own.length > NAMED_PER_SERVER ? `${server}… (${own.length})` : own));
 }
 
 function paragraph(title: string, entries: readonly Entry[]): string {

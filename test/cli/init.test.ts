@@ -111,3 +111,36 @@ test("--worker writes a Worker beside the policy, and keeps the files that exist
   expect(["wrangler.toml", "trifence.yaml"].map((path) => existsSync(join(folder, path)))).toEqual([true, true]);
   expect(read("package.json")).toBe("{}");
 });
+
+test("a tool that only shares its name with a preset's gets a label of its own", () => {
+  const { run, read } = project({ "run.jsonl": transcript(["read_file", "get_balance", "send_money"]) });
+  run(["init", "run.jsonl"]);
+  const settings = parse(read("trifence.yaml"));
+  expect([settings.extends, Object.keys(settings.tools)]).toEqual([
+    undefined,
+    ["read_file", "get_balance", "send_money"],
+  ]);
+});
+
+test("its policy for claude-code-action passes a push, and stops a secret in a comment", () => {
+  const prompt = '{"type":"prompt","session":"s1","legs":["untrusted"]}\n';
+  const runOf = (calls) => transcript(calls).replace("\n", `\n${prompt}`);
+  const bash = (command) => ({ tool: "Bash", args: { command } });
+  const comment = { tool: "mcp__github_comment__update_claude_comment", args: { body: "Done." } };
+  const { run } = project({
+    "push.jsonl": runOf([
+      bash("/home/runner/work/_actions/anthropics/claude-code-action/v1/scripts/git-push.sh origin x"),
+    ]),
+    "leak.jsonl": runOf([bash("cat .env"), comment]),
+  });
+  run(["init", "push.jsonl"]);
+  const check = (path) => run(["check", path, "--var", "visibility=public"]);
+  expect(check("push.jsonl").status).toBe(0);
+  expect(check("leak.jsonl").stdout).toMatch(/update_claude_comment denied \(trifecta\)/);
+});
+
+test("a damaged transcript is named, and the others still give their labels", () => {
+  const { run, read } = project({ "a.jsonl": transcript([]).concat("{oops\n{}\n"), "b.jsonl": transcript([send]) });
+  expect(run(["init", "."])).toMatchObject({ status: 2, stderr: expect.stringContaining("a.jsonl:2") });
+  expect(Object.keys(parse(read("trifence.yaml")).tools)).toEqual(["send_email"]);
+});
