@@ -48,5 +48,8 @@ export async function lockDataDir(data: string): Promise<Server> {
   if (!isPipe) rmSync(path, { force: true });
   const lock = createServer((socket) => socket.destroy());
   await once(lock.listen(path).unref(), "listening");
-  return lock;
+  // On a signal, miniflare ends the process before anything else can tidy up.
+  const letGo = (): void => void lock.close();
+  process.once("exit", letGo);
+  return lock.once("close", () => process.off("exit", letGo));
 }
