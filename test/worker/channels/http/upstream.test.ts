@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { deflateSync, gzipSync } from "node:zlib";
 import { Octokit } from "@octokit/core";
 import { WebClient } from "@slack/web-api";
@@ -91,6 +92,19 @@ test("links to the next page lead back through the gateway", async () => {
   answer = (_request, response) => response.writeHead(200, { link: `<${api.url}/v3/issues?page=2>; rel="next"` }).end();
   const response = await (await gateway.open()).fetch("/api/github/issues");
   expect(response.headers.get("link")).toBe(`<${gateway.url}/api/github/issues?page=2>; rel="next"`);
+});
+
+test("an endless reply is read no faster than the agent reads it", async () => {
+  const megabyte = Buffer.alloc(2 ** 20, "x");
+  let written = 0;
+  answer = (_request, response) => {
+    const write = () => response.write(megabyte, (error) => error || (written++, write()));
+    write();
+  };
+  const response = await (await gateway.open()).fetch("/api/github/x");
+  await setTimeout(500);
+  expect(written).toBeLessThan(40);
+  await response.body.cancel();
 });
 
 describe("the agent's credentials", () => {
