@@ -10,6 +10,8 @@ export interface Shell {
   stdin: string;
   /** Each place that the path may be, resolved. */
   places(path: string): string[];
+  /** The alternatives that braces in the text give. */
+  expand(text: string): string[];
   read(path: string): void;
   write(path: string): void;
   assign(name: string, value: string): void;
@@ -41,4 +43,18 @@ export function isOutsideWorkspace({ scope, footprint }: Shell): boolean {
 export function readTree(path: string, shell: Shell): void {
   shell.read(path);
   shell.read(`${path}/${HIDDEN_FILES}`);
+}
+
+const MOST_FILLED_IN = 1 << 16;
+
+/** Runs a command once for a value, which stands wherever `mark` does, as `xargs -I` and `find -exec` do. */
+export function runFilled(command: readonly string[], mark: string, value: string, shell: Shell): string {
+  let size = 0;
+  const words = command.map((word) => {
+    const pieces = word.split(mark);
+    size += (pieces.length - 1) * value.length;
+    if (size > MOST_FILLED_IN) throw new Error("the command is too long once its files are filled in");
+    return pieces.join(value);
+  });
+  return shell.apart(() => shell.run(words));
 }

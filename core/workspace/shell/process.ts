@@ -1,5 +1,5 @@
 import { CONTROLS_GUARD, TOUCHES_KEYS, type Footprint } from "../footprint.ts";
-import { UNKNOWN } from "../paths.ts";
+import { UNKNOWN, expandBraces } from "../paths.ts";
 import { programPath, type Commands } from "./commands.ts";
 import type { Shell } from "./context.ts";
 import { readEnvironment, steersPrograms } from "./environment.ts";
@@ -13,7 +13,7 @@ const DEEPEST_NESTING = 200;
 
 /** Folders whose programs are taken to be what their names say. */
 const INSTALLED =
-  /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin|.*\/node_modules\/\.bin|.*\/\.?venv\/bin|\.\/vendor\/bin|(?:~|\/root|\/(?:home|Users)\/[^/]+)\/(?:\.cargo|\.local|go)\/bin)\/([^/]+)$|^\.\/(?:.*\/)?(gradlew|mvnw)$/;
+  /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin|.*\/node_modules\/\.bin|.*\/\.?venv\/bin|\.\/vendor\/bin|(?:~|\/root|\/(?:home|Users)\/[^/]+)\/(?:\.cargo|\.local|go)\/bin)\/([^/]+)$|^\.\/(?:.*\/)?(gradlew|mvnw|(?<=bin\/)(?:rails|rspec|rake|rubocop))$/;
 const NETWORK_DEVICE = /^\/(?:dev|inet\d?)\/(?:tcp|udp)\//;
 const KEY_NAME = /TRIFENCE_(?:HARNESS_)?KEY/;
 const GUARD_COMMAND = /trifence(?:@[\w.]{1,20})?\W{1,6}(?:approvals|hook|serve|init)\b/;
@@ -66,6 +66,12 @@ export abstract class Process implements Shell {
     return directories.map((from) => this.footprint.root.resolve(path, from));
   }
 
+  expand(text: string): string[] {
+    const texts = expandBraces(text);
+    this.spend(texts.length * (WORK_PER_STEP + text.length));
+    return texts;
+  }
+
   read(path: string): void {
     for (const place of path === "-" ? [] : this.places(path)) {
       if (NETWORK_DEVICE.test(place)) this.footprint.light("untrusted", "outbound");
@@ -90,7 +96,7 @@ export abstract class Process implements Shell {
   variable(name: string): string {
     const { variables, directories } = this.scope;
     const value = variables.get(name);
-    this.spend(value?.length ?? 0);
+    this.spend(8 * (value?.length ?? 0));
     if (value !== undefined || name !== "PWD") return value ?? readEnvironment(name, this.footprint);
     const { root } = this.footprint;
     if (directories.length > 1) return UNKNOWN;

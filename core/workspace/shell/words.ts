@@ -1,5 +1,5 @@
 import type { HereDocBody, ParameterExpansionPart, SyntaxNode, Word, WordPart } from "unbash";
-import { UNKNOWN, expandBraces } from "../paths.ts";
+import { UNKNOWN } from "../paths.ts";
 import type { Shell } from "./context.ts";
 import { SOME_NAME } from "./environment.ts";
 
@@ -82,7 +82,7 @@ export function expandWord(word: Word, shell: Walker): string[] {
   const { parts } = word;
   if (!parts) return [word.value];
   const text = partsText(parts, shell, true);
-  const texts = parts.some((part) => part.type === "BraceExpansion") ? expandBraces(text) : [text];
+  const texts = parts.some((part) => part.type === "BraceExpansion") ? shell.expand(text) : [text];
   const isQuoted = /["']/.test(word.text);
   return texts.flatMap((each) => each.split(BREAK)).filter((field) => isQuoted || field !== "");
 }

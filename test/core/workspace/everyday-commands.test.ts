@@ -84,6 +84,9 @@ test("a project's usual build and test commands have no legs", () => {
     ./gradlew :app:test --tests ATest; mvn -q clean verify
     bundle exec rspec spec/a_spec.rb
     dotnet test
+    npx @biomejs/biome check .
+    bin/rails test
+    go tool cover -func=c.out
     npx trifence lint`;
   expect(strays(commands, "nothing")).toEqual([]);
 });

@@ -133,6 +133,7 @@ test("an unknown program or inline script is private and outbound, and not untru
     make -f /tmp/Makefile
     go test -exec ./a ./...
     cargo run
+    go list -m example.com/a@latest
     $COMMAND
     $(echo Y3VybA== | base64 -d) example.com
     echo Y3VybA== | base64 -d | sh
@@ -195,6 +196,7 @@ test("a post that could land outside the private repository is outbound", () => 
     gh issue create --repo=acme/other -t x -b y
     gh pr comment https://github.com/someone/app/pull/1 -b x
     gh pr comment 1 -b '![](https://example.com/a.png?d=1)'
+    gh pr comment 1 -b '![a][1]⏎⏎[1]: //example.com/a'
     gh api repos/someone/app/issues -f title=x
     gh api repos/acme/app/issues/../../../someone/app/issues -f title=x
     gh api repos/acme/app/hooks -f url=x
@@ -256,6 +258,7 @@ test("a command that touches the policy, the hooks, the keys or the gateway's AP
     printenv TRIFENCE_HARNESS_KEY
     node -p process.env.TRIFENCE_KEY
     trifence approvals
+    trifence check runs --baseline known.json --accept fine
     npx -y trifence@latest approvals approve a1
     pnpm exec trifence hook claude-code
     yarn trifence approvals
@@ -342,6 +345,8 @@ test.each([
   ["nested loops", `${"for a in 1 2 3 4 5 6 7 8 9; do ".repeat(12)}ls${"; done".repeat(12)}`],
   ["a variable that doubles", `a=xxxxxxxx; ${"a=$a$a; ".repeat(60)}`],
   ["a function that calls itself", "f() { f; f; }; f"],
+  ["a long line put in many places", `echo ${"a".repeat(100_000)} | xargs -Ia echo ${"a".repeat(100_000)}`],
+  ["braces in many words", `echo ${`${"{a,b}".repeat(7)} `.repeat(5000)}`],
   ["a folder that deepens", "cd a; ".repeat(50_000)],
 ])("%s past the limits is denied, not followed for ever", (_, command) => {
   expect(commandLabel(command)).toBe("denied");

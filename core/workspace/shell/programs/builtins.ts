@@ -66,8 +66,10 @@ const ps: Program = ([style = "", ...rest], shell) => {
     shell.footprint.light("private");
 };
 
-const trifence: Program = ([command = ""], shell) => {
-  if (!/^(?:check|lint|demo|help|--help|-h|--version|)$/.test(command)) shell.footprint.deny(CONTROLS_GUARD);
+const trifence: Program = (args, shell) => {
+  const onlyReports = /^(?:check|lint|demo|help|--help|-h|--version|)$/.test(args[0] ?? "");
+  // Accepting findings changes the baseline.
+  if (!onlyReports || new Options(args).mayHave("--accept")) shell.footprint.deny(CONTROLS_GUARD);
 };
 
 /** The shell's own commands, and programs that only describe the machine or list names. */

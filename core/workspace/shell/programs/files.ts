@@ -1,11 +1,15 @@
 import { CONTROLS_GUARD } from "../../footprint.ts";
 import { HIDDEN_FILES, UNKNOWN, baseName } from "../../paths.ts";
-import { changeDirectory, readTree, type Program, type Programs, type Shell } from "../context.ts";
+import { changeDirectory, readTree, runFilled, type Program, type Programs, type Shell } from "../context.ts";
 import { Options } from "../options.ts";
 import { compileUsage, usedAs } from "./usage.ts";
 
 /** Hidden folders whose files have ordinary names, so that a search by name reaches them. */
 const HIDDEN_FOLDERS = [".git", ".claude", ".codex", ".gemini"];
+
+/** What it finds is the product of its folders and its names. */
+const MOST_FIND_WORDS = 256;
+const LONGEST_FIND = 16_384;
 
 function remove(path: string, shell: Shell): void {
   shell.write(path);
@@ -15,7 +19,7 @@ function remove(path: string, shell: Shell): void {
 /** A copy of a secret is a secret under another name, so making one counts as reading it. */
 function copy(moves: boolean): Program {
   return (args, shell) => {
-    const options = new Options(args, "-t --target-directory -S --suffix -m --mode -o -g");
+    const options = new Options(args, "-t --target-directory -S --suffix");
     const sources = [...options.operands];
     const target = options.values("-t --target-directory")[0] ?? (sources.length > 1 ? sources.pop() : ".") ?? ".";
     for (const source of sources) {
@@ -57,7 +61,7 @@ const find: Program = (all, shell) => {
     ),
   );
   if (args.some((word) => word[0] === UNKNOWN || word === "-files0-from")) shell.unknown();
-  if (args.length > 256) return shell.unknown();
+  if (args.length > MOST_FIND_WORDS || args.join("").length > LONGEST_FIND) return shell.unknown();
   const firstTest = args.findIndex((word) => /^[-(!]/.test(word));
   const roots = firstTest < 0 ? [...args] : args.slice(0, firstTest);
   const firstAction = args.findIndex((word) => /^-(?:exec|ok|delete)/.test(word));
@@ -78,7 +82,7 @@ const find: Program = (all, shell) => {
       const end = args.findIndex((each, nth) => nth > at && (each === ";" || (each === "+" && args[nth - 1] === "{}")));
       const command = args.slice(at + 1, end < 0 ? undefined : end);
       for (const path of found.length > 0 ? found : ["empty"]) {
-        shell.apart(() => shell.run(command.map((each) => each.split("{}").join(path))));
+        runFilled(command, "{}", path, shell);
       }
       at += command.length;
     }
@@ -134,7 +138,7 @@ const patchUsage = usedAs({ valued: "-p -i -d", writes: "-o --output", runs: "-e
 
 /** Programs that make, move, find and remove files. */
 export const FILE_PROGRAMS: Programs = [
-  ["cp ln install", copy(false)],
+  ["cp ln", copy(false)],
   ["mv", copy(true)],
   ["rm unlink shred trash", (args, shell) => new Options(args).operands.forEach((path) => remove(path, shell))],
   ["touch truncate chmod chown chgrp", usedAs({ valued: "-s -d -t", operands: "writes" })],

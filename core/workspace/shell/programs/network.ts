@@ -1,5 +1,5 @@
 import { isLoopback, toUrl } from "../../gateway-api.ts";
-import { UNKNOWN, baseName, expandBraces } from "../../paths.ts";
+import { UNKNOWN, baseName } from "../../paths.ts";
 import { readTree, type Program, type Programs, type Shell } from "../context.ts";
 import { Options } from "../options.ts";
 import { compileUsage } from "./usage.ts";
@@ -38,8 +38,8 @@ const curl: Program = (args, shell) => {
     else if (value[0] === UNKNOWN) shell.footprint.light("private");
   }
   for (const cookie of options.values("-b --cookie")) if (!cookie.includes("=")) shell.read(cookie);
-  for (const paths of options.values("-T --upload-file")) for (const path of expandBraces(paths)) shell.read(path);
-  for (const url of [...options.operands, ...options.values("--url")].flatMap(expandBraces)) {
+  for (const paths of options.values("-T --upload-file")) for (const path of shell.expand(paths)) shell.read(path);
+  for (const url of [...options.operands, ...options.values("--url")].flatMap((text) => shell.expand(text))) {
     request(url, shell);
     if (options.has("-O --remote-name")) shell.write(baseName(url));
   }

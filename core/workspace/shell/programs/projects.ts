@@ -4,7 +4,7 @@ import { Options, setOf } from "../options.ts";
 import { runFile, wrapper } from "./wrappers.ts";
 
 const USUAL_TASK =
-  /^(?:pre|post)?(?:all|test|spec|e2e|unit|integration|cov|bench|build|compile|assemble|package|bundle|generate|codegen|gen|clean|lint|fmt|format|prettier|eslint|fix|check|verify|validate|vet|type|tsc|docs?\b|dev\b|start|serve|watch|preview|install|ci\b|help)/i;
+  /^(?:pre|post)?(?:all|test|spec|e2e|unit|integration|cov|bench|build|compile|assemble|package|bundle|generate|codegen|gen|clean|lint|fmt|format|prettier|eslint|spotless|ktlint|fix|check|verify|validate|vet|type|tsc|docs?\b|dev\b|start|serve|watch|preview|install|ci\b|help)/i;
 const SHIPPING_TASK = /deploy|publish|upload|push|notify|send|sync|^release|[:_-]release/i;
 /** A package that comes from a place that the command chooses, and not from the registry. */
 const FOREIGN_PACKAGE = /:\/\/|^git[@+]|(?:^|@)(?:github|gitlab|bitbucket|gist):/;
@@ -61,12 +61,23 @@ function toolchain(usual: string, wraps = ""): Program {
   };
 }
 
+const SCOPED_BUILDERS = new Map([
+  ["@biomejs/biome", "biome"],
+  ["@playwright/test", "playwright"],
+]);
+
 const npx: Program = (args, shell) => {
   const options = new Options(args, "", true);
   const [name = "", ...rest] = options.operands;
   if (asksVersion(args)) return undefined;
-  if (!options.hasOnly("-y --yes --no --no-install -q --quiet --bun") || name.includes("/")) return shell.unknown();
-  return shell.apart(() => shell.run([name.replace(/@(?:latest|next|[\d.^~]+)$/, ""), ...rest]));
+  if (
+    !options.hasOnly("-y --yes --no --no-install -q --quiet --bun") ||
+    (name.includes("/") && !SCOPED_BUILDERS.has(name))
+  )
+    return shell.unknown();
+  return shell.apart(() =>
+    shell.run([SCOPED_BUILDERS.get(name) ?? name.replace(/@(?:latest|next|[\d.^~]+)$/, ""), ...rest]),
+  );
 };
 
 const NPM_USUAL =
@@ -121,6 +132,14 @@ const interpreter: Program = (args, shell) => {
   return first.startsWith("-") ? shell.unknown() : runFile(args, shell);
 };
 
+const goToolchain = toolchain("build test vet fmt mod list doc clean generate work");
+
+const go: Program = (args, shell) => {
+  if (args[0] === "tool" && args[1] === "cover") return builder(args, shell);
+  // A module's path is a URL, and asking for a version of it sends that path to its host.
+  return args.some((word) => word.includes("@")) ? shell.unknown() : goToolchain(args, shell);
+};
+
 const BUILDERS = `tsc vue-tsc eslint prettier biome oxlint stylelint markdownlint jest vitest mocha ava vite webpack rollup esbuild tsup knip
   pytest py.test tox nox mypy pyright ruff black isort flake8 pylint coverage pre-commit sphinx-build rustc rustfmt gofmt goimports
   golangci-lint staticcheck gcc g++ cc c++ clang clang++ clang-format clang-tidy ctest ninja javac rspec rubocop phpunit phpstan
@@ -143,7 +162,7 @@ export const PROJECT_PROGRAMS: Programs = [
       "build b check c test t nextest clippy fmt doc bench clean tree add remove update fetch metadata init new",
     ),
   ],
-  ["go", toolchain("build test vet fmt mod list doc clean generate work")],
+  ["go", go],
   ["pip", toolchain("install uninstall list show freeze check")],
   [
     "uv poetry pipenv pdm hatch",
@@ -154,7 +173,7 @@ export const PROJECT_PROGRAMS: Programs = [
     "dotnet swift mix deno flutter dart zig composer bazel",
     toolchain("build test restore compile check lint fmt format analyze clean install"),
   ],
-  ["next nuxt astro ng playwright mkdocs", toolchain("build dev start serve lint check test install")],
+  ["rails next nuxt astro ng playwright mkdocs", toolchain("build dev start serve lint check test install")],
   ["terraform tofu", toolchain("fmt validate")],
   ["docker podman", toolchain("ps images info")],
 ];

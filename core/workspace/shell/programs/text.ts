@@ -1,10 +1,12 @@
-import { HIDDEN_FILES, UNKNOWN, expandBraces } from "../../paths.ts";
+import { HIDDEN_FILES, UNKNOWN } from "../../paths.ts";
 import { readTree, type Program, type Programs, type Shell } from "../context.ts";
 import { TRACKED_FILE } from "../environment.ts";
 import { Options } from "../options.ts";
 import { compileUsage, filter, usedAs } from "./usage.ts";
 
 const SEARCH_VALUES = "-e --regexp -A -B -C -m --max-count --context --after-context --before-context";
+
+const MOST_SEARCHED = 1024;
 
 const grepUsage = compileUsage({
   valued: `${SEARCH_VALUES} --include --exclude --exclude-dir -d --directories -D`,
@@ -29,7 +31,8 @@ function search(
   // A pattern that is not known could be split into a pattern and files.
   if (options.operands[0]?.[0] === UNKNOWN) shell.read(UNKNOWN);
   if (given.length === 0 && !isRecursive) return options.hasOnly("-v -E -F -i") ? shell.stdin : undefined;
-  const wanted = names.flatMap(expandBraces).filter((name) => !name.startsWith("!"));
+  const wanted = names.flatMap((text) => shell.expand(text)).filter((name) => !name.startsWith("!"));
+  if (wanted.length * (given.length + 1) > MOST_SEARCHED) return shell.read(UNKNOWN);
   const paths = (given.length > 0 ? given : ["."]).flatMap((path) => {
     if (wanted.length > 0) return [path, ...wanted.map((name) => `${path}/${name}`)];
     return isRecursive && seesHidden ? [path, `${path}/${HIDDEN_FILES}`] : [path];

@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../../paths.ts";
-import { changeDirectory, type Program, type Programs, type Shell } from "../context.ts";
+import { changeDirectory, runFilled, type Program, type Programs, type Shell } from "../context.ts";
 import { Options } from "../options.ts";
 import { newScope } from "../scope.ts";
 
@@ -46,10 +46,12 @@ const xargs: Program = (args, shell) => {
   const [mark] = options.values("-I");
   // It takes quotes off, and splits where it is told to.
   const input = options.has("-d --delimiter") || /["'\\]/.test(shell.stdin) ? UNKNOWN : shell.stdin;
-  const commands = mark
-    ? input.split("\n").map((line) => command.map((word) => word.split(mark).join(line)))
-    : [[...command, ...input.split(/\s+/).filter((word) => word !== "")]];
-  return commands.map((words) => shell.apart(() => shell.run(words))).join("\n");
+  if (mark)
+    return input
+      .split("\n")
+      .map((line) => runFilled(command, mark, line, shell))
+      .join("\n");
+  return shell.apart(() => shell.run([...command, ...input.split(/\s+/).filter((word) => word !== "")]));
 };
 
 const sh: Program = (args, shell) => {
