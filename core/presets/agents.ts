@@ -26,7 +26,7 @@ export const claudeCode: Settings = {
       `Glob LS Task Agent Workflow SendMessage TaskOutput TaskStop BashOutput KillShell KillBash Skill SlashCommand ToolSearch
        TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TeamCreate TeamDelete EnterPlanMode ExitPlanMode exit_plan_mode
        EnterWorktree ExitWorktree CronCreate CronList CronDelete ScheduleWakeup AskUserQuestion StructuredOutput
-       ListMcpResourcesTool mcp__ide__getDiagnostics`,
+       ListAgents ReportFindings ListMcpResourcesTool mcp__ide__getDiagnostics`,
       HARMLESS,
     ),
   },
@@ -72,7 +72,7 @@ export const codex: Settings = {
     read_mcp_resource: ANY_MCP_RESOURCE,
     ...each(
       `update_plan request_user_input tool_search spawn_agent send_input wait_agent resume_agent close_agent collab_tool_call
-       list_mcp_resources list_mcp_resource_templates`,
+       message_user list_agent_models get_goal create_goal update_goal list_mcp_resources list_mcp_resource_templates`,
       HARMLESS,
     ),
   },
@@ -92,7 +92,8 @@ export const geminiCli: Settings = {
     ...each(
       `list_directory glob write_todos save_memory ask_user enter_plan_mode exit_plan_mode update_topic activate_skill
        invoke_agent get_internal_docs list_mcp_resources tracker_create_task tracker_update_task tracker_get_task
-       tracker_list_tasks tracker_add_dependency tracker_visualize`,
+       tracker_list_tasks tracker_add_dependency tracker_visualize complete_task list_background_processes
+       read_background_output`,
       HARMLESS,
     ),
   },
