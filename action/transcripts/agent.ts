@@ -1,4 +1,4 @@
-import type { Tree } from "../replay.ts";
+import type { SessionTree } from "../session-tree.ts";
 import type { Listener } from "./format.ts";
 import { Pairing } from "./pairing.ts";
 import type { Transcript } from "./transcript.ts";
@@ -9,11 +9,11 @@ const LONGEST_NAME = 1024;
 /** A session or a sub-agent. It makes events of what a reader finds, and plays them. */
 export class Agent implements Listener {
   readonly session: string;
-  readonly #tree: Tree;
+  readonly #tree: SessionTree;
   readonly #transcript: Transcript;
   readonly #pairing: Pairing;
 
-  constructor(transcript: Transcript, tree: Tree, session: string, pairing = new Pairing()) {
+  constructor(transcript: Transcript, tree: SessionTree, session: string, pairing = new Pairing()) {
     this.#transcript = transcript;
     this.#tree = tree;
     this.session = session;

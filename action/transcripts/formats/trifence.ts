@@ -1,10 +1,10 @@
 import { InputError, loadConditions, parseEvent, type Event } from "../../../core/index.ts";
-import type { Tree } from "../../replay.ts";
+import type { SessionTree } from "../../session-tree.ts";
 import type { Format } from "../format.ts";
 
 const TYPES = new Set<unknown>(["session", "prompt", "call", "result", "approval", "policy"]);
 
-async function addPolicy(tree: Tree, event: Event): Promise<void> {
+async function addPolicy(tree: SessionTree, event: Event): Promise<void> {
   await loadConditions();
   try {
     tree.play(event);
@@ -21,10 +21,10 @@ export const trifence: Format = {
 
   reader(transcript) {
     const { file, replay } = transcript;
-    const trees = new Map<string, Tree>();
-    let latest: { session: string; tree: Tree } | undefined;
+    const trees = new Map<string, SessionTree>();
+    let latest: { session: string; tree: SessionTree } | undefined;
 
-    function open(event: Event): Tree {
+    function open(event: Event): SessionTree {
       const { session, line } = event;
       const tree = replay.open(event.type === "session" ? event : { type: "session", session, file, line });
       trees.set(session, tree);

@@ -1,0 +1,93 @@
+import { VERDICTS } from "../core/decision.ts";
+import { apply, decide, newState } from "../core/index.ts";
+import type { ApprovalEvent, CallEvent, Event, PolicyFile, Ruling, SessionEvent, State, Step } from "../core/index.ts";
+import type { Finding, Outcome } from "./outcome.ts";
+
+export interface TreeOptions {
+  file: PolicyFile;
+  /** Sees each step before it is applied, with the first event of its session tree. */
+  onStep?(step: Step, root: Event): void;
+}
+
+/** A session and its sub-agents, which share one state. It decides their events and keeps the findings. */
+export class SessionTree {
+  readonly root: SessionEvent;
+  readonly #options: TreeOptions;
+  readonly #outcome: Outcome;
+  readonly #untrusted: boolean;
+  #state: State | undefined = newState();
+  /** In place of `#state` once the tree has been shrunk: the fields that hold something. */
+  #kept: Partial<State> | undefined;
+  /** Where the finding of each call is in the outcome, for a retry or an approval to find. */
+  #findings: Map<string, number> | undefined;
+
+  constructor(options: TreeOptions, outcome: Outcome, root: SessionEvent, untrusted: boolean) {
+    this.root = root;
+    this.#options = options;
+    this.#outcome = outcome;
+    this.#untrusted = untrusted;
+  }
+
+  play(event: Event): void {
+    if (this.#untrusted && event.type === "prompt") event.legs = [...(event.legs ?? []), "untrusted"];
+    const state = (this.#state ??= { ...newState(), ...this.#kept });
+    const step = decide(this.#options.file, state, event);
+    this.#options.onStep?.(step, this.root);
+    if (event.type === "call") {
+      if (!step.change.retry) {
+        this.#outcome.summary.calls++;
+        this.#findings?.delete(keyOf(event.session, event.id));
+      }
+      if (step.decision.verdict !== "allow") this.#find(event, step.decision);
+    } else if (event.type === "approval") this.#answer(event);
+    apply(state, step);
+  }
+
+  /** Lets go of answered calls, for a file of very many sessions. A second result for one then lights both legs. */
+  shrink(): void {
+    const fields = Object.entries({ ...this.#state, closed: undefined, nextClosed: undefined });
+    this.#kept = Object.fromEntries(fields.filter(([, value]) => !isVacant(value)));
+    this.#state = undefined;
+  }
+
+  #find({ file = "", line = 0, session, id, tool }: CallEvent, ruling: Ruling): void {
+    const { verdict, rule, reason, advice, evidence, unlisted } = ruling;
+    const finding: Finding = { file, line, session, call: id, tool, verdict, rule, reason, advice, evidence };
+    if (unlisted) finding.unlisted = unlisted;
+    const { findings } = this.#outcome;
+    const key = keyOf(session, id);
+    const at = (this.#findings ??= new Map()).get(key) ?? findings.length;
+    const earlier = findings[at];
+    if (earlier) {
+      const askedAgain = earlier.approved && verdict === "ask";
+      if (!askedAgain && VERDICTS.indexOf(verdict) <= VERDICTS.indexOf(earlier.verdict)) return;
+      this.#count(earlier, -1);
+    }
+    findings[at] = finding;
+    this.#findings.set(key, at);
+    this.#count(finding, 1);
+  }
+
+  #count({ verdict }: Finding, by: number): void {
+    if (verdict === "deny") this.#outcome.summary.denied += by;
+    else if (verdict === "ask") this.#outcome.summary.asked += by;
+  }
+
+  #answer({ session, calls, approve, rules, tool }: ApprovalEvent): void {
+    for (const call of calls) {
+      const finding = this.#outcome.findings[this.#findings?.get(keyOf(session, call)) ?? -1];
+      if (finding?.verdict !== "ask" || finding.tool !== tool) continue;
+      if (approve && rules.includes(finding.rule)) finding.approved = true;
+      else if (!approve) delete finding.approved;
+    }
+  }
+}
+
+function isVacant(value: unknown): boolean {
+  if (value instanceof Map) return value.size === 0;
+  return !value || (typeof value === "object" && Object.keys(value).length === 0);
+}
+
+function keyOf(session: string, call: string): string {
+  return `${session.length} ${session}${call}`;
+}
