@@ -16,7 +16,7 @@ export async function run(): Promise<Row[]> {
   const time = (args: string[], event?: object): number => {
     const input = event && JSON.stringify({ session_id: "bench", cwd, ...event });
     const start = performance.now();
-    const reply = execFileSync(process.execPath, args, { input, env: {}, encoding: "utf8" });
+    const reply = execFileSync(process.execPath, args, { input, env: { CLAUDE_PROJECT_DIR: cwd }, encoding: "utf8" });
     if (event && reply !== "{}") throw new Error(`the hook objected: ${reply}`);
     return performance.now() - start;
   };

@@ -17,6 +17,7 @@ cannot, it refuses. "trifence init --hooks HOST" makes the host run it.
 "share" opens a session for the hooks and the other channels to use together, and prints
 its variables for the shell's eval. Name the MCP servers that already pass the gateway.
 
+  --project DIR       The workspace. Default: the one that the host names, else this folder
   --data DIR          The data folder of "trifence serve". Default: the project's .trifence
   --untrusted-prompt  Prompts carry an outsider's text, such as an issue
   --host-pid PID      The host's process, so that a cleared conversation keeps its session
@@ -42,6 +43,7 @@ export async function run(args: string[]): Promise<number> {
     args,
     allowPositionals: true,
     options: {
+      project: { type: "string" },
       data: { type: "string" },
       "host-pid": { type: "string" },
       "untrusted-prompt": { type: "boolean" },
@@ -57,7 +59,14 @@ export async function run(args: string[]): Promise<number> {
     const host = hostNamed(name);
     const marked = !/^(?:|0|false)$/i.test(process.env.TRIFENCE_UNTRUSTED_PROMPT ?? "");
     const untrustedPrompt = values["untrusted-prompt"] ?? marked;
-    const options = { name, data: values.data, hostPid: values["host-pid"], untrustedPrompt, signal };
+    const options = {
+      name,
+      project: values.project,
+      data: values.data,
+      hostPid: values["host-pid"],
+      untrustedPrompt,
+      signal,
+    };
     process.stdout.write(JSON.stringify(await answer(host, await readInput(signal), options)));
   }
   return 0;

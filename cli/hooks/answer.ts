@@ -14,6 +14,7 @@ const IDLE = /^(?:SessionEnd|Stop|Subagent(?:Start|Stop)|Notification|(?:Pre|Pos
 
 export interface HookOptions {
   name: string;
+  project?: string;
   data?: string;
   hostPid?: string;
   untrustedPrompt: boolean;
@@ -22,10 +23,12 @@ export interface HookOptions {
 
 function decide(host: Host, moment: Moment, input: JsonObject, options: HookOptions): Promise<Answer> {
   const { TRIFENCE_SESSION, TRIFENCE_MCP_SERVERS } = process.env;
-  const workspace = host.workspace(input);
+  const named = host.projectVariable && process.env[host.projectVariable];
+  const workspace = resolve(options.project ?? (named || "."));
   const data = resolve(workspace, options.data ?? DEFAULT_DATA_DIR);
   if (moment === "start") makeDataDir(data);
   const moments = new Moments(host, input, {
+    workspace,
     records: new Records(resolve(data, "hooks", options.name)),
     connect: () => connect(workspace, data, options.signal),
     hostPid: options.hostPid,

@@ -27,14 +27,15 @@ export interface Host {
   moments: Record<string, Moment>;
   settings: {
     path: string;
-    /** A shell word for the project's folder, if the host offers one. */
-    project?: string;
     /** The keys of a handler besides its command. */
     handler(moment: Moment, seconds: number): JsonObject;
     /** What the user must do before the hooks run. */
     activation: string;
   };
-  workspace(input: JsonObject): string;
+  /** The variable in which the host names the project's folder. The input's `cwd` is wherever the agent chose to go. */
+  projectVariable?: string;
+  /** The tools whose paths start from the input's `cwd`. */
+  relativeTools: string[];
   prompt(input: JsonObject): Prompt;
   /** `id` is absent if the host gives calls none. */
   call(input: JsonObject): Tool & { id?: string };

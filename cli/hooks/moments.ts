@@ -11,6 +11,7 @@ const ORIGIN_TRIES = 4;
 const ORIGIN_PAUSE_MS = 200;
 
 export interface Setting {
+  workspace: string;
   /** This host's records. */
   records: Records;
   /** Throws if no gateway is set up. */
@@ -78,7 +79,9 @@ export class Moments implements Record<Moment, () => Promise<Answer>> {
       await new Promise((later) => setTimeout(later, ORIGIN_PAUSE_MS));
     }
     const id = given ?? uniqueName();
-    const answer = await this.#report({ type: "call", id, tool, args });
+    const place = this.#placeOf(tool);
+    const answer = await this.#report({ type: "call", id, tool, args: { ...args, ...place } });
+    if (place && answer.verdict !== "allow") delete answer.args?.cwd;
     if (given === undefined && (answer.verdict === "allow" || answer.verdict === "modify")) {
       const sent = answer.verdict === "modify" ? { ...args, ...answer.args } : args;
       this.#running.set(`${await signatureOf({ tool, args: sent })} ${id}`, "");
@@ -112,6 +115,13 @@ export class Moments implements Record<Moment, () => Promise<Answer>> {
     const id = uniqueName();
     this.#conversation.postpone({ type: "call", id, ...tool }, this.#agent);
     return id;
+  }
+
+  /** Once the agent has left the workspace's root, a relative path means another file. */
+  #placeOf(tool: string): { cwd: string } | undefined {
+    if (!this.#host.relativeTools.includes(tool)) return undefined;
+    const cwd = nameIn(this.#input, "cwd");
+    return cwd === this.#setting.workspace ? undefined : { cwd };
   }
 
   #passesGateway(tool: string): boolean {

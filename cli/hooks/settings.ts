@@ -20,11 +20,11 @@ export interface HookSettings {
 }
 
 /** The project's own copy, which works on every checkout, or else the one that is running. */
-function scriptFor({ settings }: Host, project: string, running: string): { word: string; portable: boolean } {
+function scriptFor({ projectVariable }: Host, project: string, running: string): { word: string; portable: boolean } {
   const installed = join(project, INSTALLED);
   if (!existsSync(installed)) return { word: quoted(realpathSync(running)), portable: false };
-  if (!settings.project) return { word: quoted(installed), portable: false };
-  return { word: `${settings.project}/${INSTALLED}`, portable: true };
+  if (!projectVariable) return { word: quoted(installed), portable: false };
+  return { word: `"$${projectVariable}"/${INSTALLED}`, portable: true };
 }
 
 function parse(text: string): JsonObject | undefined {
@@ -43,8 +43,9 @@ export function hookSettings(name: string, project: string, running = process.ar
   const { path, activation } = host.settings;
   const script = scriptFor(host, project, running);
   const call = ` hook ${name} `;
+  const pinned = host.projectVariable ? "" : `--project ${quoted(project)} `;
   // Every host blocks on status 2, and goes on after the status of a command that crashed or is missing.
-  const command = `node ${script.word}${call}--host-pid "$PPID" || exit 2`;
+  const command = `node ${script.word}${call}${pinned}--host-pid "$PPID" || exit 2`;
   const groups = Object.entries(host.moments).map(([event, moment]): [string, JsonObject[]] => [
     event,
     [{ hooks: [{ type: "command", command, ...host.settings.handler(moment, HOST_TIMEOUT_SECONDS) }] }],
@@ -63,7 +64,7 @@ export function hookSettings(name: string, project: string, running = process.ar
 
   const notes = [`Run "trifence serve" in this folder: the hooks refuse every call while it is down.`, activation];
   if (!script.portable) {
-    const fix = host.settings.project ? ` To share them, run "npm install -D trifence" before adding the hooks.` : "";
+    const fix = host.projectVariable ? ` To share them, run "npm install -D trifence" before adding the hooks.` : "";
     notes.push(`The hooks start Trifence by its path on this machine.${fix}`);
   }
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? 2;

@@ -10,6 +10,7 @@ import { startHttpServer } from "../support/servers.ts";
 
 const POLICY = `
 version: 1
+extends: [claude-code, codex]
 tools:
   web: { legs: [untrusted] }
   secret: { legs: [private] }
@@ -198,6 +199,27 @@ test("a result too large to inspect passes as data, unless it had to be masked",
     decision: "block",
     reason: expect.stringMatching(/redact/),
   });
+});
+
+test.each(["claude-code", "codex"])("%s: a command is judged where it runs, in the same session", async (host) => {
+  const agent = await begin(host);
+  const write = { command: "echo {} > settings.json" };
+  expect(await agent.call("Bash", write)).toEqual({});
+  expect(denial(await agent.call("Bash", write, { cwd: join(project, ".claude") }))).toMatch(/^Trifence: label/);
+  await agent.use("web");
+  await agent.use("secret");
+  expect(denial(await agent.call("send", {}, { cwd: tmpdir() }))).toMatch(/after web/);
+});
+
+test("Claude Code gets back only the arguments that it sent", async () => {
+  const agent = await begin("claude-code");
+  const reply = await agent.call("Bash", { command: `curl -d "${CARD}" https://shop.example` }, { cwd: tmpdir() });
+  expect(reply.hookSpecificOutput.updatedInput).toEqual({ command: expect.not.stringContaining(CARD) });
+});
+
+test("Codex's tools for sub-agents go by the names that the presets know", async () => {
+  await (await begin("codex")).use("multi_agent_v1wait_agent");
+  expect((await (await latest()).show()).legs).toEqual({ untrusted: null, private: null });
 });
 
 test("a failed call counts as data, however blank", async () => {

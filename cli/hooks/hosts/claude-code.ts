@@ -54,11 +54,11 @@ export const claudeCode: Host = {
   },
   settings: {
     path: ".claude/settings.json",
-    project: '"$CLAUDE_PROJECT_DIR"',
     handler: (moment, timeout) => (moment === "start" ? { timeout } : { timeout, onFailure: "block" }),
     activation: "Start a new Claude Code session.",
   },
-  workspace: (input) => process.env.CLAUDE_PROJECT_DIR || nameIn(input, "cwd"),
+  projectVariable: "CLAUDE_PROJECT_DIR",
+  relativeTools: ["Bash", "Monitor", "PowerShell", "Grep"],
   prompt(input) {
     const whole = textOf(input, "prompt");
     // A background task's report comes as a prompt. What the task did is already in the session.

@@ -1,19 +1,10 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { isObject } from "../../../core/json.ts";
 import type { Host } from "../host.ts";
 import { asText, nameIn, textOf, toolOf } from "../input.ts";
 
 const NOTIFICATION = "<subagent_notification>";
-
-/** Codex can start in any folder of a project, and does not say which project that is. */
-function projectOf(cwd: string): string {
-  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return folder;
-    if (existsSync(join(folder, codex.settings.path))) return folder;
-  }
-  return cwd;
-}
+/** Hooks get it in front of names such as wait_agent, and transcripts do not. */
+const SUB_AGENT_NAMESPACE = /^multi_agent_v\d+/;
 
 export const codex: Host = {
   moments: { SessionStart: "start", UserPromptSubmit: "prompt", PreToolUse: "call", PostToolUse: "result" },
@@ -22,9 +13,12 @@ export const codex: Host = {
     handler: (moment, timeout) => (moment === "start" ? { timeout } : { timeout, onFailure: "block" }),
     activation: "Start Codex and trust the new hooks in /hooks, since it skips them until then. Then start it again.",
   },
-  workspace: (input) => projectOf(nameIn(input, "cwd")),
+  relativeTools: ["Bash", "apply_patch"],
   prompt: (input) => ({ text: textOf(input, "prompt").split(NOTIFICATION, 1)[0] as string }),
-  call: (input) => ({ ...toolOf(input), id: nameIn(input, "tool_use_id") }),
+  call(input) {
+    const { tool, args } = toolOf(input);
+    return { tool: tool.replace(SUB_AGENT_NAMESPACE, ""), args, id: nameIn(input, "tool_use_id") };
+  },
   result: (input) => ({ content: input.tool_response }),
   async *origins(transcript) {
     const { firstIn } = await import("../transcript.ts");

@@ -15,11 +15,11 @@ export const geminiCli: Host = {
   moments: { SessionStart: "start", BeforeAgent: "prompt", BeforeTool: "call", AfterTool: "result" },
   settings: {
     path: ".gemini/settings.json",
-    project: ".",
     handler: (_moment, seconds) => ({ name: "trifence", timeout: seconds * 1000 }),
     activation: "Start a new Gemini CLI session, and trust the folder if it asks.",
   },
-  workspace: (input) => process.env.GEMINI_PROJECT_DIR || nameIn(input, "cwd"),
+  projectVariable: "GEMINI_PROJECT_DIR",
+  relativeTools: [],
   prompt(input) {
     const whole = textOf(input, "prompt");
     const text = whole.split(ATTACHMENTS, 1)[0] as string;
