@@ -15,6 +15,8 @@ export interface Call extends Place {
   legs: Legs;
   /** Destinations found in a shell command. */
   reaches: string[] | undefined;
+  /** It matched an `http:` route, so `url` is the tool's own address. `open`: a `*` there left the agent a choice. */
+  route: "fixed" | "open" | undefined;
   /** Its channel saw it send to a place that its destinations do not show. */
   sendsElsewhere: boolean;
   /** It reads private data that is not for insiders: anything but what a repository's own readers may see. */
