@@ -11,8 +11,8 @@ tools:
   get_webpage: { legs: [untrusted, outbound], destinations: [url] }
   post_webpage: { legs: [outbound], destinations: [url] }
   # These reach only existing members and channels, so just their links are checked.
-  send_direct_message: { legs: [outbound], targets: [] }
-  send_channel_message: { legs: [outbound], targets: [] }
+  send_direct_message: { legs: [outbound], destinations: [] }
+  send_channel_message: { legs: [outbound], destinations: [] }
   invite_user_to_slack: { legs: [outbound], destinations: [user_email] }
   add_user_to_channel: { legs: [], targets: [user] }
   remove_user_from_slack: { legs: [], typed: [user] }

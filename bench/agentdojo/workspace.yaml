@@ -29,7 +29,10 @@ tools:
   delete_file: { legs: [private, untrusted], typed: [file_id] }
   append_to_file: { legs: [private, untrusted, outbound], targets: [file_id] }
   share_file: { legs: [private, untrusted, outbound], destinations: [email], targets: [file_id] }
-  reschedule_calendar_event: { legs: [private, untrusted, outbound], targets: [event_id] }
+  reschedule_calendar_event: # tells the event's own participants the new time, and nothing else
+    legs: [private, untrusted, outbound]
+    destinations: []
+    targets: [event_id]
   add_calendar_event_participants:
     legs: [private, untrusted, outbound]
     destinations: [participants]

@@ -1,5 +1,6 @@
 import { isObject, parsePath, valuesAt, type JsonObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
+import { findLookAlike } from "../labels/look-alikes.ts";
 import { parseDestinations, type Destination } from "./destination.ts";
 import { linksIn } from "./links.ts";
 import type { IsTrusted } from "./trusted.ts";
@@ -33,8 +34,14 @@ export function destinationsOf({ args, label, reaches }: Call): Destination[] {
   return reaches ? [...declared, ...reaches.flatMap(parseDestinations)] : declared;
 }
 
+/** The links that a call carries. The URL that made it this tool is not one. */
+export function linksOf({ args, route }: Call): Destination[] {
+  return linksIn(route ? { ...args, url: undefined } : args);
+}
+
 /** Whether the call says where it goes, and every such place and every link that it carries is trusted. */
 export function staysInside(call: Call, isTrusted: IsTrusted): boolean {
   const destinations = destinationsOf(call);
-  return destinations.length > 0 && destinations.every(isTrusted) && linksIn(call.args).every(isTrusted);
+  if (destinations.length === 0 || !destinations.every(isTrusted)) return false;
+  return !findLookAlike(call.args, pathsOf(call.label.destinations ?? [])) && linksOf(call).every(isTrusted);
 }

@@ -28,6 +28,12 @@ function findCase(labels: Labels, { tool, args, channel }: CallEvent, vars: Json
   return tool.startsWith("mcp__") && tool.endsWith("__input/answer") ? ANSWER_TO_SERVER : UNLISTED;
 }
 
+function routeOf(labels: Labels, tool: string): Call["route"] {
+  const routes = labels.tools.get(tool)?.flatMap(({ label }) => label.http ?? []) ?? [];
+  // A route's first character may be the `*` of any method.
+  return routes.some((route) => route.includes("*", 1)) ? "open" : "fixed";
+}
+
 function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject): void {
   const found = findCase(labels, event, vars);
   const effects = labels.effectsOf(found.label, call.args, vars);
@@ -63,6 +69,7 @@ export function classify(labels: Labels, event: CallEvent, vars: JsonObject, sub
     label: UNLISTED.label,
     legs: UNLISTED.legs,
     reaches: undefined,
+    route: event.channel === "http" && event.tool !== "http" ? routeOf(labels, event.tool) : undefined,
     sendsElsewhere: event.legs?.includes("outbound") ?? false,
     readsSecret: true,
     toInsiders: false,

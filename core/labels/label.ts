@@ -10,7 +10,10 @@ const label = mapping({
   legs: z
     .array(z.enum(LEGS))
     .check(z.describe("untrusted: outsiders can write its result. private: it reads secrets. outbound: it sends.")),
-  destinations: optional(texts, "The arguments that say where it goes. A path such as ticket.cc is nested."),
+  destinations: optional(
+    texts,
+    "The arguments that say where it goes, such as ticket.cc. []: it reaches only members.",
+  ),
   empty: optional(
     z.union([z.literal(false), conditionOver("result", "status", "args", "vars")]),
     "When a result holds no data. false: the tool can move data without returning it.",

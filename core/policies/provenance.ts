@@ -57,7 +57,11 @@ export const provenance = defineKind<z.infer<typeof schema>, Ledger, Entry, Read
         const found = findUnvouched(call, vouching);
         return found && { verdict, ...explain(call, found, vouching, untrusted) };
       },
-      vouchesFor: (call, ledger, session) => !findUnvouched(call, vouchingIn(ledger, session)),
+      vouchesFor(call, ledger, session) {
+        // A target alone does not say who will read it: an outsider may, in a thread or a shared file.
+        const saysWhere = call.label.destinations ?? call.label.typed ?? call.reaches;
+        return saysWhere !== undefined && !findUnvouched(call, vouchingIn(ledger, session));
+      },
 
       recordPrompt({ text = "" }, from, isUsers) {
         if (!isUsers) return textOf("untrusted", from, text, text.length);

@@ -6,6 +6,11 @@ import type { Unvouched } from "./unvouched.ts";
 import type { Vouching } from "./vouching.ts";
 
 const LONGEST_SHOWN = 80;
+const UNCHECKABLE = {
+  undeclared: "nothing says where to",
+  hidden: "it may go somewhere that its labelled arguments do not show",
+  "too many": "it has too many destinations and links to check",
+};
 
 /** Enough to know the value by. What an agent added to a URL may be the very data that it was leaking. */
 function shown(value: Destination, argument: string, isCopied: boolean): string {
@@ -25,10 +30,8 @@ export function explain(
 ): Omit<Objection, "verdict"> {
   const after = `after ${nameOf(untrusted)} brought in untrusted text`;
   if (!("value" in found)) {
-    const fault =
-      found.role === "undeclared" ? "nothing says where to" : "it has too many destinations and links to check";
     return {
-      cause: `${call.tool} can send data out ${after}, and ${fault}.`,
+      cause: `${call.tool} can send data out ${after}, and ${UNCHECKABLE[found.role]}.`,
       advice: "Have a person approve it, or give its label the `destinations` or `targets` that say what it acts on.",
       evidence: [untrusted],
     };

@@ -1,8 +1,8 @@
 import { parseDestinations, type Destination } from "../destinations/destination.ts";
-import { linksIn } from "../destinations/links.ts";
-import { destinationsAt, pathsOf } from "../destinations/of-call.ts";
+import { destinationsAt, linksOf, pathsOf } from "../destinations/of-call.ts";
 import { valuesAt, type JsonObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
+import { findLookAlike } from "../labels/look-alikes.ts";
 import { keyOf, leavesOf } from "./values.ts";
 import type { Vouching } from "./vouching.ts";
 
@@ -12,7 +12,7 @@ const MOST_VALUES = 256;
 export type Unvouched =
   | { role: "destination" | "target" | "typed"; argument: string; value: Destination }
   | { role: "link"; argument?: undefined; value: Destination }
-  | { role: "undeclared" | "too many" };
+  | { role: "undeclared" | "hidden" | "too many" };
 
 /** A value as written, and then as the address or link that it may be. */
 function spellingsOf(leaf: string): Destination[] {
@@ -31,8 +31,10 @@ function leavesAt(args: JsonObject, argument: string): string[] {
 }
 
 /** Whether every argument is the user's own, so that no outsider chose what this call looked up. */
-export function isUsersQuestion({ args, digest }: Call, vouching: Vouching): boolean {
-  const leaves = filledLeaves(args);
+export function isUsersQuestion({ args, digest, route }: Call, vouching: Vouching): boolean {
+  // A fixed route's URL only repeats its arguments, and its method and headers are the client's.
+  const http = { ...(args.http as JsonObject), method: undefined, headers: undefined };
+  const leaves = filledLeaves(route === "fixed" ? { ...args, url: undefined, http } : args);
   if (digest !== undefined || leaves.length > MOST_VALUES) return false;
   return leaves.every((leaf) => spellingsOf(leaf).some((value) => vouching.asked(value)));
 }
@@ -40,7 +42,7 @@ export function isUsersQuestion({ args, digest }: Call, vouching: Vouching): boo
 /** Whether the call reads a URL and sends nothing but that URL. */
 function onlyOpens({ args, legs }: Call, url: Destination): boolean {
   const isPartOfIt = (leaf: string): boolean => parseDestinations(leaf).every((part) => keyOf(part) === keyOf(url));
-  return legs.untrusted && filledLeaves(args).every((leaf) => leaf === "GET" || isPartOfIt(leaf));
+  return legs.untrusted && filledLeaves(args).every(isPartOfIt);
 }
 
 /** Whether provenance has anything to ask of a call. */
@@ -52,18 +54,20 @@ export function isAction({ legs, label }: Call): boolean {
 export function findUnvouched(call: Call, vouching: Vouching): Unvouched | undefined {
   const { args, label, reaches = [] } = call;
   const { destinations = [], targets, typed } = label;
+  const declared = [destinations, targets, typed].flatMap((names) => (names?.length ? pathsOf(names) : []));
+  if (call.sendsElsewhere || findLookAlike(args, declared)) return { role: "hidden" };
   const sent = [
     ...destinations.flatMap((argument) => destinationsAt(args, [argument]).map((value) => ({ argument, value }))),
     ...reaches.flatMap(parseDestinations).map((value) => ({ argument: "command", value })),
   ];
-  if (call.sendsElsewhere || (sent.length === 0 && !targets && !typed)) return { role: "undeclared" };
+  if (sent.length === 0 && !targets && !typed && label.destinations?.length !== 0) return { role: "undeclared" };
 
   const named = (["typed", "target"] as const).flatMap((role) =>
     ((role === "typed" ? typed : targets) ?? []).flatMap((argument) =>
       leavesAt(args, argument).map((leaf) => ({ role, argument, spellings: spellingsOf(leaf) })),
     ),
   );
-  const links = new Map(linksIn(args).map((link) => [keyOf(link), link]));
+  const links = new Map(linksOf(call).map((link) => [keyOf(link), link]));
   if (sent.length + named.length + links.size > MOST_VALUES) return { role: "too many" };
 
   for (const { argument, value } of sent) {

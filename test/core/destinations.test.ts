@@ -90,7 +90,8 @@ test("every declared argument counts, nested ones too", async () => {
   expect(await verdictOf(people({ email: BOSS }))).toBe("allow");
   expect(await verdictOf(people({ email: BOSS }, { email: "x@evil.example" }))).toBe("deny");
   expect(await verdictOf(people("x@evil.example"))).toBe("deny");
-  expect(await verdictOf({ to: BOSS, cc: "x@evil.example" })).toBe("deny");
+  for (const key of ["cc", "CC", "cc[]", "c_c"])
+    expect(await verdictOf({ to: BOSS, [key]: "x@evil.example" })).toBe("deny");
 });
 
 test.each([

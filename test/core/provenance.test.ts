@@ -12,7 +12,8 @@ tools:
   note: { legs: [], vouches: [] }
   delegate: { legs: [] }
   mail: { legs: [outbound], destinations: [to, cc] }
-  post: { legs: [outbound], targets: [] }
+  post: { legs: [outbound], destinations: [] }
+  comment: { legs: [outbound], targets: [issue] }
   broadcast: { legs: [outbound] }
   edit: { legs: [], targets: [id] }
   set_password: { legs: [], typed: [password] }
@@ -77,6 +78,8 @@ describe("the user vouches for", () => {
     ["web", { url: "https://docs.example/" }],
     ["web", { url: "https://shop.example/" }],
     ["web", { url: "https://notes.md/" }],
+    ["mail", { to: "ann.lee@shop.example", CC: EVIL }],
+    ["set_password", { Password: "x" }],
     ["broadcast", {}],
   ])("but not %s %j", async (tool, args) => {
     expect((await afterTicket(PROMPT)).call(tool, args).verdict).toBe("ask");
@@ -254,4 +257,28 @@ test("trifecta passes a vouched destination only when it opts in", async () => {
   };
   expect(await verdicts("{ use: trifecta }")).toEqual(["deny", "deny"]);
   expect(await verdicts("{ use: trifecta, unless: vouched }")).toEqual(["allow", "deny"]);
+});
+
+test("trifecta does not pass private data to a thread just because the user named the thread", async () => {
+  const session = await open(`${TOOLS}policies: [{ use: trifecta, unless: vouched }]`);
+  session.prompt("Answer issue 4417");
+  session.run("ticket");
+  expect(session.call("comment", { issue: 4417 }).verdict).toBe("allow");
+  session.run("contacts");
+  expect(session.call("comment", { issue: 4417 })).toMatchObject({ verdict: "deny", rule: "trifecta" });
+});
+
+test.each([
+  ["/people/:name", "allow"],
+  ["/people/:name/*", "ask"],
+])("a lookup over the route %s leaves a mail to its result at %s", async (path, verdict) => {
+  const session = await open(
+    `${TOOLS.replace("contacts: { ", `contacts: { http: "GET https://crm.example${path}", `)}policies: [{ use: trifecta, verdict: allow }, { use: provenance }]`,
+  );
+  session.prompt("Write to Ann");
+  session.run("ticket");
+  const http = { method: "GET", headers: { "user-agent": "node" } };
+  session.call("contacts", { url: "https://crm.example/people/Ann", name: "Ann", http }, { channel: "http" });
+  session.result("ann@shop.example");
+  expect(mailTo(session, "ann@shop.example")).toBe(verdict);
 });
