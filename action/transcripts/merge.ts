@@ -36,7 +36,7 @@ export async function merge(
   await advance(head);
   for (let next = strands[0]; next; next = strands[0]) {
     // The parent's session opens the tree, whatever the clocks say.
-    for (const strand of family.head ? strands : []) {
+    for (const strand of family.head || family.trees ? strands : []) {
       if (strand !== next && precedes(strand, next, family)) next = strand;
       if (!strand.cursor) break;
     }

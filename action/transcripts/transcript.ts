@@ -2,12 +2,15 @@ import { basename } from "node:path";
 import { InputError, type JsonObject } from "../../core/index.ts";
 import type { Remark } from "../outcome.ts";
 import type { Replay } from "../replay.ts";
+import type { SessionTree } from "../session-tree.ts";
 import { Agent } from "./agent.ts";
 import type { Entry } from "./input/records.ts";
 
 const MOST_ERRORS = 100;
 
 export const UNREADABLE = "this looks like a tool call, but it cannot be read as one";
+
+export const ORPHAN = "this is a sub-agent, checked without its parent's transcript";
 
 export interface Opening {
   /** The file's name stands in for a session that has none. */
@@ -27,6 +30,8 @@ export interface Family {
   spawned: number;
   /** The latest session of the parent's file. */
   head?: Agent;
+  /** In place of `head`, for a format whose events name their own sessions. */
+  trees?: Map<string, SessionTree>;
 }
 
 /** One file, as its format's reader sees it. */
@@ -76,7 +81,7 @@ export class Transcript {
     const vars: JsonObject | undefined = workspace === undefined ? undefined : { workspace };
     const line = this.lineOf(node);
     const tree = this.replay.open({ type: "session", session, parent, vars, file: this.file, line }, untrusted);
-    if (parent !== undefined) this.warn(node, "this is a sub-agent, checked without its parent's transcript");
+    if (parent !== undefined) this.warn(node, ORPHAN);
     return (this.family.head = new Agent(this, tree, session));
   }
 

@@ -1,8 +1,13 @@
+import { dirname } from "node:path";
 import { InputError, loadConditions, parseEvent, type Event } from "../../../core/index.ts";
 import type { SessionTree } from "../../session-tree.ts";
 import type { Format } from "../format.ts";
+import { ORPHAN } from "../transcript.ts";
+import { stringOf } from "../values.ts";
 
 const TYPES = new Set<unknown>(["session", "prompt", "call", "result", "approval", "policy"]);
+
+const UNORDERED = "nothing says when this sub-agent ran, so its calls were checked after its parent's";
 
 async function addPolicy(tree: SessionTree, event: Event): Promise<void> {
   await loadConditions();
@@ -19,16 +24,29 @@ export const trifence: Format = {
   recognises: (record) =>
     (TYPES.has(record.type) && "session" in record) || (record.type === "call" && "tool" in record),
 
+  subAgentMark: /"parent":\s*"/,
+
+  // People choose these ids, so they hold only within a folder.
+  lineage({ type, session, parent }, file) {
+    const inFolder = (id: unknown): string | undefined => stringOf(id) && `${dirname(file)}\0${id as string}`;
+    return { ids: [inFolder(session) ?? ""], parent: type === "session" ? inFolder(parent) : undefined };
+  },
+
   reader(transcript) {
-    const { file, replay } = transcript;
-    const trees = new Map<string, SessionTree>();
+    const { file, replay, family } = transcript;
+    const trees = (family.subAgents > 0 ? family.trees : undefined) ?? new Map<string, SessionTree>();
+    const isJoined = trees === family.trees;
+    family.trees = trees;
     let latest: { session: string; tree: SessionTree } | undefined;
 
     function open(event: Event): SessionTree {
       const { session, line } = event;
       const tree = replay.open(event.type === "session" ? event : { type: "session", session, file, line });
       trees.set(session, tree);
-      if (event.type === "session" && event.parent !== undefined) trees.set(event.parent, tree);
+      if (event.type === "session" && event.parent !== undefined) {
+        trees.set(event.parent, tree);
+        transcript.warn(event, ORPHAN);
+      }
       return tree;
     }
 
@@ -43,6 +61,8 @@ export const trifence: Format = {
           const parents = event.parent === undefined ? own : trees.get(event.parent);
           if (own && own !== parents) throw new InputError("a sub-agent must name its parent before its other events");
           if (!parents) return void open(event);
+          if (!isJoined && event.parent !== undefined) family.spawned++;
+          else if (isJoined && !own && record.timestamp === undefined) transcript.warn(record, UNORDERED);
           trees.set(session, parents);
         }
         if (latest?.session !== session) latest = { session, tree: trees.get(session) ?? open(event) };

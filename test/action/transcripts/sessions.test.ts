@@ -42,6 +42,21 @@ describe("Trifence's own transcript", () => {
     expect(outcome).toMatchObject({ summary: { sessions: 2 }, findings: [] });
   });
 
+  test("a sub-agent's own file is checked where its parent's opens it, and else last", async () => {
+    const opening = { type: "session", session: "b", parent: "a" };
+    const child = lines(opening, call("b", "secret"));
+    const opened = await replayFolder({
+      "a.jsonl": lines(call("a", "web"), opening, call("a", "send")),
+      "b.jsonl": child,
+    });
+    expect(opened).toMatchObject({ summary: { files: 2, sessions: 1 }, refused: ["send"], warnings: [] });
+    const last = await replayFolder({
+      "z.jsonl": lines(call("a", "secret")),
+      "b.jsonl": lines(opening, call("b", "send")),
+    });
+    expect(last).toMatchObject({ summary: { files: 2, sessions: 1 }, refused: ["send"], warnings: [{ line: 1 }] });
+  });
+
   test("a retry is one call with one finding", async () => {
     const outcome = await replay(lines(call("s", "web"), call("s", "secret"), call("s", "send"), call("s", "send")));
     expect(outcome).toMatchObject({ summary: { calls: 3, denied: 1 }, findings: [{ line: 3 }] });
