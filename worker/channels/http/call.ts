@@ -50,7 +50,7 @@ function legsOf(request: Outgoing, args: Arguments, match: Match | undefined, fi
     for (const { label } of cases) for (const leg of label.legs) legs.add(leg);
     if (cases.every(({ label }) => label.when)) for (const leg of LEGS) if (match || leg !== "private") legs.add(leg);
   }
-  const isOutside = match?.anyHost && !parseDestinations(args.url).every(file.labels.isTrusted);
+  const isOutside = match?.openHost && !parseDestinations(args.url).every(file.labels.isTrusted);
   if (isOutside && cases.some(({ label }) => label.destinations?.includes("url") === false)) legs.add("outbound");
   if (!match) {
     const origin = originOf(request.url);

@@ -17,6 +17,8 @@ import { NO_SECRETS, type Secrets } from "./secrets.ts";
 import { siteMapOf, type SiteMap } from "./site-map.ts";
 
 const MOST_REDIRECTS = 10;
+/** The runtime calls each of these an internal error, and puts the real cause in its log. */
+const UNNAMED_CAUSE = "its name did not resolve to an allowed address, TLS failed, or its reply was not HTTP";
 
 /** One request on the way to a reply: the agent's own, or one that a redirect asked for. */
 interface Hop {
@@ -49,7 +51,8 @@ export function send(
     try {
       return await network.fetch(url.href, { method, headers, body: payloadOf(body), redirect: "manual", signal });
     } catch (error) {
-      const cause = secrets.conceal(messageOf(error)).replace(/\.$/, "");
+      const message = secrets.conceal(messageOf(error)).replace(/\.$/, "");
+      const cause = message.startsWith("internal error") ? UNNAMED_CAUSE : message;
       throw new Problem(502, `The request to ${url.host} failed (${cause}). The gateway does not retry.`);
     }
   });

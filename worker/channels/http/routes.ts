@@ -16,8 +16,8 @@ export interface Match {
   params: Record<string, string>;
   /** `route`: to some servers the URL is not this route's. `params`: to some, its parameters have other values. */
   doubt?: "route" | "params";
-  /** The route takes any host, so it does not say where the request goes. */
-  anyHost?: true;
+  /** The route's host has a `*`, so it does not say where the request goes. */
+  openHost?: true;
 }
 
 interface Found {
@@ -97,7 +97,7 @@ export function matchRoute(all: readonly ToolRoute[], method: string, url: URL):
     const advice = "Spell the URL as its route does, or give the policy file a route that is narrower than both.";
     throw new Problem(400, `This request could be the tool ${route.tool} or the tool ${rival.route.tool}. ${advice}`);
   }
-  const match: Match = { tool: route.tool, params, anyHost: route.host === "*" || undefined };
+  const match: Match = { tool: route.tool, params, openHost: route.host.startsWith("*") || undefined };
   if (readings.some((reading) => reading.length === 0)) return { ...match, doubt: "route" };
   const agree = others.every((other) => JSON.stringify(other.params) === JSON.stringify(params));
   return agree ? match : { ...match, doubt: "params" };

@@ -1,5 +1,6 @@
 import type { PolicyFile } from "../../../core/index.ts";
-import { isObject, parsePath, valuesAt, type JsonObject } from "../../../core/json.ts";
+import { parsePath, type JsonObject } from "../../../core/json.ts";
+import { findLookAlike } from "../../../core/labels/look-alikes.ts";
 import { Problem } from "../../problem.ts";
 
 /** The arguments that a tool's verdict depends on, each as a path. */
@@ -29,28 +30,10 @@ export function watchedOf({ labels, entries }: PolicyFile, tool: string): Watche
   return { tested, all: [...tested, ...named.map(parsePath)] };
 }
 
-/** Many servers bind a field to a name whatever its case, spacing and separators. */
-function foldName(name: string): string {
-  return name
-    .normalize("NFKC")
-    .toUpperCase()
-    .replaceAll(/[\s\p{Cc}_.[\]-]/gu, "");
-}
-
 /** Throws a `Problem` if a server could take some other argument for one that is watched. */
 export function refuseLookAlikes(args: JsonObject, paths: readonly string[][]): void {
-  for (const path of paths) {
-    path.forEach((name, depth) => {
-      const spellings = [foldName(name), foldName(path.slice(depth).join("."))];
-      const isWatched = (key: string): boolean => paths.some((other) => other[depth] === key);
-      for (const holder of name === "*" ? [] : valuesAt(args, path.slice(0, depth)).filter(isObject)) {
-        const alike = Object.keys(holder).find((key) => !isWatched(key) && spellings.includes(foldName(key)));
-        if (alike === undefined) continue;
-        throw new Problem(
-          400,
-          `A server could read "${alike}" as "${path.join(".")}". Spell it as the policy file does.`,
-        );
-      }
-    });
-  }
+  const alike = findLookAlike(args, paths);
+  if (!alike) return;
+  const { key, path } = alike;
+  throw new Problem(400, `A server could read "${key}" as "${path.join(".")}". Spell it as the policy file does.`);
 }

@@ -7,7 +7,7 @@ import { load } from "../../../core/session.ts";
 const file = await load(`
 tools:
   read_doc: { legs: [private], http: "GET https://wiki.acme.example/docs/:id" }
-  notify: { legs: [outbound], destinations: [to], http: "PUT https://*/notify" }
+  notify: { legs: [outbound], destinations: [to], http: ["PUT https://*/notify", "PUT https://*.desk.example/send"] }
   read_page:
     - { when: args.name == "salaries", legs: [private], http: "GET https://wiki.acme.example/pages/:name" }
     - { legs: [] }
@@ -43,6 +43,7 @@ test.each([
 
 test("a route for any host stays outbound, whatever its fields say, unless the host is trusted", () => {
   expect(addedLegs("https://evil.example/notify", {}, "PUT")).toEqual(["outbound"]);
+  expect(addedLegs("https://evil.desk.example/send", {}, "PUT")).toEqual(["outbound"]);
   expect(addedLegs("https://api.acme.example/notify", {}, "PUT")).toEqual([]);
 });
 

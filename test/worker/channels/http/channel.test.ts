@@ -398,6 +398,12 @@ describe("a reply", () => {
     expect(await litLegs(session)).toEqual([]);
   });
 
+  test("that is not HTTP is a 502 that says so", async () => {
+    answer = (_request, response) => void response.socket.end("220 mail ready\r\n\r\n");
+    const problem = await (await (await gateway.open()).fetch(at("/help/x"))).json();
+    expect(problem).toMatchObject({ status: 502, detail: expect.stringContaining("not HTTP") });
+  });
+
   test("that never comes is a 504, a failure is a 502, and neither is retried", async () => {
     const session = await gateway.open();
     answer = () => undefined;

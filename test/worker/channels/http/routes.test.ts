@@ -22,7 +22,11 @@ describe("a route", () => {
     ["GET https://a.example", "/", {}],
     ["GET http://a.example:*/*", "http://a.example:81/", {}],
   ])("%s matches %s", async (route, url, params) => {
-    expect((await matcher({ tool: route }))(url)).toEqual({ tool: "tool", params });
+    expect((await matcher({ tool: route }))(url)).toEqual({
+      tool: "tool",
+      params,
+      openHost: route.includes("//*") || undefined,
+    });
   });
 
   test("matches no other method, host, port or depth", async () => {
