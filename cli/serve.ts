@@ -32,6 +32,7 @@ function greeting({ url, outbox }: RunningGateway, { gateway }: PolicyFile, data
     Object.keys(mailRoutes).length > 0 ? "sent as gateway.email says" : `not sent: kept in the outbox, ${outbox}`;
   return `Trifence is listening on ${url}
 
+  Console       ${url}/console
   Policy        ${policy ?? "the built-in presets, as there is no trifence.yaml"}
   Operator key  ${source("TRIFENCE_KEY", "operatorKey")}
   Harness key   ${source("TRIFENCE_HARNESS_KEY", "harnessKey")}

@@ -1,6 +1,7 @@
 import { execFileSync, execSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import "./build-console.js";
 
 rmSync("dist", { recursive: true, force: true });
 

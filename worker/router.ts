@@ -8,6 +8,7 @@ import { upstreamChannel } from "./channels/http/upstream.ts";
 import { mcpChannel } from "./channels/mcp/channel.ts";
 import { labelsOfServer } from "./channels/mcp/labels.ts";
 import type { SessionGate } from "./channels/session-gate.ts";
+import { serveConsole } from "./console/serve.ts";
 import { requireKey } from "./credentials/keys.ts";
 import { TOKEN } from "./credentials/tokens.ts";
 import type { Context } from "./env.ts";
@@ -88,6 +89,7 @@ export function createRouter(base: string): Router {
       agent(() => Response.json(browsePolicies())),
     )
     .post("/v1/policies", agent(propose))
+    .get("/console/:file?", (request) => serveConsole(request, request.params.file))
     .get("/health", (_request, { file }) =>
       Response.json({ ok: true, mode: file.gateway.observe ? "observe" : "enforce" }),
     );

@@ -1,5 +1,5 @@
 import { decide, Session, type CallEvent, type JsonObject, type PolicyFile } from "../../core/index.ts";
-import type { Evidence, PromptEvent, ResultEvent, SessionEvent } from "../../core/index.ts";
+import type { PromptEvent, ResultEvent, SessionEvent } from "../../core/index.ts";
 import { limitsOf, type Limits } from "../../core/policy-file/gateway-settings.ts";
 import type { Approval, Question } from "../approvals/approval.ts";
 import type { ChannelCall } from "../channels/gate.ts";
@@ -11,26 +11,13 @@ import { Judge, type Judged, type JudgedCall } from "./judge.ts";
 import { Log } from "./log.ts";
 import { compileMask } from "./masking.ts";
 import type { Store } from "./store.ts";
+import type { Summary } from "./summary.ts";
 
 interface Life {
   opened: number;
   ends: number;
   revoked?: boolean;
   salt: string;
-}
-
-export interface Summary {
-  id: string;
-  status: "active" | "expired" | "revoked";
-  opened: string;
-  ends: string;
-  intent: string | null;
-  vars: JsonObject;
-  legs: { untrusted: Evidence | null; private: Evidence | null };
-  scores: Record<string, number>;
-  added_policies: readonly JsonObject[];
-  events: number;
-  pending: number;
 }
 
 export type Admission = Pick<ChannelCall, "tool" | "args" | "legs" | "channel"> & { envelope?: string };

@@ -1,0 +1,40 @@
+import { printable } from "../../action/reports/printable.ts";
+import { InputError } from "../../core/errors.ts";
+import { ask } from "../../worker/client/ask.ts";
+import { GatewayError } from "../../worker/client/errors.ts";
+import { pendingApprovals, type ShownApproval, type Standing } from "../../worker/console/replies.ts";
+import { findGateway } from "../find-gateway.ts";
+
+/** A gateway's approvals, as the holder of the operator key sees them. */
+export class Operator {
+  readonly url: string;
+  /** As of the last reply. */
+  isObserving = false;
+  readonly #key: string;
+
+  constructor(data: string) {
+    ({ url: this.url, key: this.#key } = findGateway(data, "operatorKey"));
+  }
+
+  async pending(): Promise<ShownApproval[]> {
+    return (await pendingApprovals((route) => this.#ask(route))).approvals;
+  }
+
+  find(id: string): Promise<ShownApproval> {
+    return this.#ask(`/v1/approvals/${id}`);
+  }
+
+  async answer(approval: ShownApproval, approve: boolean): Promise<ShownApproval> {
+    return { ...approval, ...(await this.#ask<Standing>(`/v1/approvals/${approval.id}`, { approve })) };
+  }
+
+  async #ask<Reply>(route: string, body?: object): Promise<Reply> {
+    try {
+      const [reply, headers] = await ask<Reply>({ url: this.url }, this.#key, route, body);
+      this.isObserving = headers.has("trifence-mode");
+      return reply;
+    } catch (error) {
+      throw error instanceof GatewayError ? new InputError(printable(error.message)) : error;
+    }
+  }
+}
