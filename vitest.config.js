@@ -2,7 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    // Installing the package takes minutes, so only .ci/run asks for it.
+    include: process.env.TRIFENCE_TEST_INSTALL ? ["test/**/*.{test,install}.ts"] : ["test/**/*.test.ts"],
     globalSetup: "test/build.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,
