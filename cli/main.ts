@@ -1,17 +1,23 @@
 #!/usr/bin/env node
 import { InputError } from "../core/errors.ts";
+import { loadCompiled } from "./compiled.ts";
+
+interface Runner {
+  /** Gives the exit status. */
+  run(args: string[]): Promise<number>;
+}
 
 interface Command {
   summary: string;
-  /** Commands load on demand, so that each starts fast. `run` gives the exit status. */
-  load(): Promise<{ run(args: string[]): Promise<number> }>;
+  /** Commands load on demand, so that each starts fast. */
+  load(): Promise<Runner>;
 }
 
 const COMMANDS: Record<string, Command> = {
   demo: { summary: "Watch the guard stop attacks on a scripted agent", load: () => import("./demo.ts") },
   check: {
     summary: "Replay recorded transcripts and report the calls that would be refused",
-    load: () => import("./check.ts"),
+    load: async () => loadCompiled(new URL("check.cjs", import.meta.url)) as Runner,
   },
   init: { summary: "Write a policy file and a workflow, hook settings or a Worker", load: () => import("./init.ts") },
   lint: {
@@ -52,7 +58,7 @@ async function main([name, ...args]: string[]): Promise<number> {
 
 function isUsersMistake(error: unknown): error is Error {
   const code = (error as NodeJS.ErrnoException).code;
-  return error instanceof InputError || (typeof code === "string" && code.startsWith("ERR_PARSE_ARGS"));
+  return typeof code === "string" && /^ERR_(?:TRIFENCE_INPUT|PARSE_ARGS)/.test(code);
 }
 
 try {

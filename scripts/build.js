@@ -21,6 +21,19 @@ await build({
   },
 });
 
+// The check is one script, which cli/compiled.ts loads through a code cache.
+await build({
+  ...shared,
+  entryPoints: ["cli/check.ts"],
+  outfile: "dist/cli/check.cjs",
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  supported: { "dynamic-import": false },
+  // This build of yaml can be tree-shaken.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+});
+
 await build({
   ...shared,
   entryPoints: ["worker/index.ts"],
@@ -37,3 +50,9 @@ await build({ ...shared, entryPoints: ["core/index.ts"], outdir: "dist/core", ta
 execSync("npx --no -- tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
 
 writeFileSync("dist/trifence.schema.json", execFileSync(process.execPath, ["dist/cli/main.js", "lint", "--schema"]));
+
+// The first run fills the code cache, so let it be one that uses conditions, presets and the shell parser.
+const call = { type: "call", session: "s", id: "c1", tool: "Bash", args: { command: "git status | head" } };
+execFileSync(process.execPath, ["dist/cli/main.js", "check", "-", "--policy", "examples/rules/github.yaml"], {
+  input: JSON.stringify(call),
+});
