@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -35,15 +35,25 @@ gateway:
 async function sideBySide<T>(
   measure: (shot: Shot) => Promise<T>,
   shots: Shot[],
-): Promise<(pick: (one: T) => number) => { ours: number; theirs: number }> {
+): Promise<(pick: (one: T) => number, beside?: number) => { ours: number; theirs: number }> {
   const results: T[][] = shots.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [side, shot] of shots.entries()) results[side]?.push(await measure(shot));
   }
-  return (pick) => {
-    const [ours = NaN, theirs = NaN] = results.map((side) => median(side.map(pick)));
-    return { ours, theirs };
+  return (pick, beside = 1) => {
+    const medians = results.map((side) => median(side.map(pick)));
+    return { ours: medians[0] as number, theirs: medians[beside] as number };
   };
+}
+
+/** Of each Workers runtime that this process has started, in order. Only Linux tells. */
+function peakMegabytes(): number[] {
+  const list = `/proc/self/task/${process.pid}/children`;
+  const children = existsSync(list) ? readFileSync(list, "utf8").trim().split(" ") : [];
+  const statuses = children.map((pid) => readFileSync(`/proc/${pid}/status`, "utf8"));
+  return statuses
+    .filter((status) => status.includes("workerd"))
+    .map((status) => Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024);
 }
 
 async function startFarEnd(): Promise<Server> {
@@ -64,14 +74,18 @@ export async function run(): Promise<Row[]> {
   const gateway = await startGateway({ file, data: join(data, "ours"), env: { KEY: "a-key-that-the-gateway-holds" } });
   const baseline = await startBaseline(join(data, "theirs"));
 
-  async function shotsAt(path: string, target: string, writes: number, body?: () => string): Promise<Shot[]> {
+  async function shotsAt(path: string, target: string, asks: string[], body?: () => string): Promise<[Shot, Shot]> {
     const harness = { authorization: `Bearer ${gateway.harnessKey}` };
     const opened = await fetch(`${gateway.url}/v1/sessions`, { method: "POST", headers: harness });
     const { id, token } = (await opened.json()) as { id: string; token: string };
     const headers = { "content-type": "application/json", authorization: `Bearer ${token}` };
     return [
       { url: gateway.url + path.replace(":session", id), headers: target ? headers : { ...headers, ...harness }, body },
-      { url: baseline.url, headers: { ...headers, "x-target": target, "x-writes": String(writes) }, body },
+      {
+        url: baseline.url,
+        headers: { ...headers, "x-target": target, ...Object.fromEntries(asks.map((name) => [name, "1"])) },
+        body,
+      },
     ];
   }
 
@@ -95,29 +109,30 @@ export async function run(): Promise<Row[]> {
 
   const rows: Row[] = [];
   try {
-    const minimal = { beside: "a minimal Worker with one write", unit: "ms", target: 1.2 };
-    for (const [name, path, target, body] of channels) {
-      const shots = await shotsAt(path, target, 1, body);
-      for (const shot of shots) await sustain(shot, 8, WARM_UP_MILLISECONDS);
-      for (const connections of [1, 32]) {
-        const figure = await sideBySide((shot) => sustain(shot, connections, ROUND_MILLISECONDS), shots);
-        const what = `${name}, ${connections} at once`;
-        rows.push({ what: `${what}: median latency`, ...figure(({ latency }) => latency), ...minimal });
-        rows.push({ what: `${what}: time per 1,000 calls`, ...figure(({ perCall }) => perCall * 1000), ...minimal });
-      }
+    const large = { HTTP: `/http/${site}/tickets/large`, "an upstream": "/api/issues/issues/large" };
+    const bare = { beside: "a bare forwarding Worker" };
+    for (const [name, path] of Object.entries(large)) {
+      const figure = await sideBySide(fire, await shotsAt(path, `${site}/tickets/large`, []));
+      rows.push({ what: `A 100 MB reply by ${name}`, ...figure(Number), ...bare, unit: "ms", target: 1.25 });
     }
-    for (const [name, path] of [
-      ["HTTP", `/http/${site}/tickets/large`],
-      ["an upstream", "/api/issues/issues/large"],
-    ] as const) {
-      const figure = await sideBySide(fire, await shotsAt(path, `${site}/tickets/large`, 0));
-      rows.push({
-        what: `A 100 MB reply by ${name}`,
-        ...figure(Number),
-        beside: "a bare forwarding Worker",
-        unit: "ms",
-        target: 1.25,
-      });
+    const [ours, theirs] = peakMegabytes();
+    if (ours && theirs) rows.push({ what: "The runtime's peak memory after those", ours, theirs, ...bare, unit: "MB" });
+
+    const minimal = { beside: "a minimal Worker with one write", unit: "ms", target: 1.2 };
+    const dutiful = { beside: "the same, with a log line and a time-out", unit: "ms" };
+    for (const [name, path, target, body] of channels) {
+      const [shot, least] = await shotsAt(path, target, ["x-write"], body);
+      const shots = [shot, least, { ...least, headers: { ...least.headers, "x-duties": "1" } }];
+      for (const one of shots) await sustain(one, 8, WARM_UP_MILLISECONDS);
+      for (const connections of [1, 32]) {
+        const figure = await sideBySide((one) => sustain(one, connections, ROUND_MILLISECONDS), shots);
+        const what = `${name}, ${connections} at once`;
+        rows.push(
+          { what: `${what}: median latency`, ...figure(({ latency }) => latency), ...minimal },
+          { what: `${what}: time per 1,000 calls`, ...figure(({ perCall }) => perCall * 1000), ...minimal },
+          { what: `${what}: time per 1,000 calls`, ...figure(({ perCall }) => perCall * 1000, 2), ...dutiful },
+        );
+      }
     }
     return rows;
   } finally {

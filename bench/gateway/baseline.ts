@@ -1,12 +1,19 @@
+import type { Readable } from "node:stream";
 import { Miniflare } from "miniflare";
 import { COMPATIBILITY } from "../../cli/serve/compatibility.ts";
 
-/** Makes as many durable writes as `x-writes` says, the first before it forwards to `x-target`, and nothing else. */
+/**
+ * Forwards to `x-target`. With `x-write` it first makes one durable write. With `x-duties` it also does what the gateway
+ * must, besides judging: it tells the object of the request, logs a line and sets a time-out.
+ */
 const WORKER = `import { DurableObject } from "cloudflare:workers";
 export class Log extends DurableObject {
-  length = 0;
-  append() {
-    this.ctx.storage.kv.put("log/" + String(this.length++).padStart(10, "0"), "x".repeat(200));
+  created = this.ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS log (text TEXT)");
+  append(call) {
+    this.ctx.storage.sql.exec("INSERT INTO log VALUES (?)", call ? JSON.stringify(call) : "x".repeat(200));
+    if (!call) return;
+    console.log(JSON.stringify({ method: call.method, verdict: "allow" }));
+    return { verdict: "allow" };
   }
 }
 let id;
@@ -14,12 +21,14 @@ export default {
   async fetch(request, env) {
     const { method, headers } = request;
     const body = method === "POST" ? await request.arrayBuffer() : undefined;
-    const [writes, target] = [Number(headers.get("x-writes")), headers.get("x-target")];
-    const log = writes > 0 && env.LOG.get((id ??= env.LOG.newUniqueId()));
-    if (writes > 0) await log.append();
-    const response = target ? await fetch(target, { method, body }) : Response.json({ verdict: "allow" });
-    if (writes > 1) await log.append();
-    return response;
+    const url = headers.get("x-target");
+    const call = headers.has("x-duties") && { method, url, headers: Object.fromEntries(headers) };
+    if (headers.has("x-write")) await env.LOG.get((id ??= env.LOG.newUniqueId())).append(call);
+    if (!url) return Response.json({ verdict: "allow" });
+    if (!call) return fetch(url, { method, headers, body });
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(), 30000);
+    return fetch(url, { method, headers, body, signal: controller.signal }).finally(() => clearTimeout(timer));
   },
 };`;
 
@@ -35,6 +44,7 @@ export async function startBaseline(data: string): Promise<{ url: string; stop()
     unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
     durableObjects: { LOG: { className: "Log", useSQLite: true } },
     defaultPersistRoot: data,
+    handleRuntimeStdio: (lines: Readable) => lines.resume(),
   });
   return { url: (await runtime.unsafeGetDirectURL()).origin, stop: () => runtime.dispose() };
 }

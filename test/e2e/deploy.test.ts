@@ -57,12 +57,13 @@ test("a call whose write fails is refused and leaves no trace, and the session g
         super(state, env);
         if (patched) return;
         patched = true;
-        const rows = Object.getPrototypeOf(state.storage.kv);
-        const put = rows.put;
-        rows.put = function (key, value) {
-          if (String(value).includes("the disk is full")) throw new Error("SQLITE_FULL");
-          return put.call(this, key, value);
-        };
+        for (const [api, method] of [[state.storage.kv, "put"], [state.storage.sql, "exec"]]) {
+          const write = api[method];
+          Object.getPrototypeOf(api)[method] = function (...args) {
+            if (args.join().includes("the disk is full")) throw new Error("SQLITE_FULL");
+            return write.apply(this, args);
+          };
+        }
       }
     }
     export const { TrifenceDirectory } = gateway;

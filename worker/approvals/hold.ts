@@ -13,15 +13,16 @@ const WAIT = /^\s*wait\s*=\s*"?(\d+)"?\s*$/i;
 /** How long a caller will keep a held call open. */
 export interface Patience {
   deadline: number;
-  /** Aborted when the caller has gone. */
-  signal: AbortSignal;
+  /** Aborted when the caller has gone. Only one that waits has it, since the runtime is slow to make it. */
+  signal?: AbortSignal;
 }
 
 /** What `Prefer: wait=N` asks for. Give it the incoming request: a copy does not have its signal. */
-export function patienceOf({ headers, signal }: Request): Patience {
-  const preferences = headers.get("prefer")?.split(",") ?? [];
-  const seconds = Math.max(0, ...preferences.map((one) => Number(WAIT.exec(one)?.[1] ?? 0)));
-  return { deadline: Date.now() + Math.min(seconds, LONGEST_WAIT) * 1000, signal };
+export function patienceOf(request: Request): Patience {
+  const preferences = request.headers.get("prefer")?.split(",");
+  if (!preferences) return { deadline: 0 };
+  const seconds = Math.max(...preferences.map((one) => Number(WAIT.exec(one)?.[1] ?? 0)));
+  return { deadline: Date.now() + Math.min(seconds, LONGEST_WAIT) * 1000, signal: request.signal };
 }
 
 /** The wait is for the gateway. Other preferences are for the far end. */
@@ -49,7 +50,7 @@ export async function judgeOrHold<T extends Judged>(
   if (patience.deadline <= Date.now()) return judged;
   const approval = await session.wait(judged.approval.id, patience.deadline);
   // A caller that has gone would never learn that its call went out.
-  if (approval.status !== "approved" || patience.signal.aborted) return { ...judged, approval };
+  if (approval.status !== "approved" || patience.signal?.aborted) return { ...judged, approval };
   return judgeOrHold(context, session, tool, patience, judge);
 }
 

@@ -36,7 +36,7 @@ export function fingerprintOf(token: Token): string {
 }
 
 function tokenIn(text: string): Token | undefined {
-  const match = TOKEN.exec(text);
+  const match = text.includes("tf_") && TOKEN.exec(text);
   return match ? { text: match[0], session: match[1] as string } : undefined;
 }
 

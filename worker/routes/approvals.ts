@@ -63,7 +63,7 @@ export async function awaitApproval(gate: SessionGate, id: string): Promise<Resp
 /** The held request, to be sent through its channel again. The engine judges it anew, and spends the approval. */
 export async function takeApproved(gate: SessionGate, id: string): Promise<Request> {
   const { status, rules } = await gate.remote.wait(id, gate.patience.deadline);
-  const sealed = gate.patience.signal.aborted ? undefined : await gate.remote.run("takeRequest", id, gate.session);
+  const sealed = gate.patience.signal?.aborted ? undefined : await gate.remote.run("takeRequest", id, gate.session);
   if (sealed) return unseal(sealed, gate.token);
   const standing = { approval: id, approval_status: status };
   const reason = sentenceOn(standing);

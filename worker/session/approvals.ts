@@ -26,10 +26,7 @@ export class Approvals {
     this.#log = log;
     this.#file = file;
     this.#changed = changed;
-    for (const text of store.texts({ prefix: "live/" })) {
-      const approval = JSON.parse(text) as Approval;
-      this.#live.set(approval.request, approval);
-    }
+    for (const approval of store.list<Approval>("live/")) this.#live.set(approval.request, approval);
   }
 
   get pending(): Approval[] {

@@ -39,9 +39,6 @@ interface Snapshot {
   state: JsonObject;
 }
 
-const keyOf = (position: number): string => `log/${String(position).padStart(10, "0")}`;
-const from = (position: number): SyncKvListOptions => ({ start: keyOf(position), end: "log0" });
-
 function current<T extends { version: number }>(stored: T): T {
   if (stored.version === VERSION) return stored;
   throw new Error(`this session was stored in format ${stored.version}, and this gateway reads format ${VERSION}`);
@@ -65,7 +62,7 @@ export class Log {
     this.state = snapshot ? restoreState(current(snapshot).state) : newState();
     this.length = snapshot?.length ?? 0;
     this.calls = snapshot?.calls ?? 0;
-    for (const text of store.texts(from(this.length))) {
+    for (const text of store.appended(this.length)) {
       const entry = current(JSON.parse(text) as Entry);
       applyStored(this.state, entry);
       this.#count(entry, text);
@@ -77,7 +74,7 @@ export class Log {
     const { entries, characters } = this.#sinceSnapshot;
     if (entries >= ENTRIES_PER_SNAPSHOT || characters >= CHARACTERS_PER_SNAPSHOT) this.#snapshot();
     const text = JSON.stringify(this.#entryOf(step));
-    this.#store.add(keyOf(this.length), text);
+    this.#store.append(this.length, text);
     apply(this.state, step);
     this.#count(step, text);
   }
@@ -86,10 +83,10 @@ export class Log {
   page(position: number): string[] {
     const texts: string[] = [];
     let characters = 0;
-    for (const text of this.#store.texts({ ...from(position), limit: ENTRIES_PER_PAGE })) {
+    for (const text of this.#store.appended(position)) {
       characters += text.length;
       if (characters > CHARACTERS_PER_PAGE && texts.length > 0) break;
-      texts.push(text);
+      if (texts.push(text) === ENTRIES_PER_PAGE) break;
     }
     return texts;
   }

@@ -46,7 +46,7 @@ export abstract class SessionObject extends DurableObject<Env> {
     try {
       const reply = await this.run("approval", id, session);
       const approval = "value" in reply ? (reply.value as Approval) : undefined;
-      if (approval?.status !== "pending") return reply;
+      if (approval?.status !== "pending" || milliseconds <= 0) return reply;
       const timer = setTimeout(waiter.wake, Math.min(milliseconds, approval.expires - Date.now() + 1));
       await changed;
       clearTimeout(timer);

@@ -1,7 +1,7 @@
 type Value = string | Uint8Array;
 
-/** A row holds 2 MB, and a character takes at most two bytes of it. */
-const LONGEST_PART = 900_000;
+/** A row holds 2 MB, and a character takes at most three bytes of it. */
+const LONGEST_PART = 600_000;
 
 const partKey = (key: string, nth: number): string => `~${key}/${nth}`;
 
@@ -65,8 +65,30 @@ export class Store {
     return row === undefined ? undefined : (JSON.parse(this.#join(key, row).join("")) as T);
   }
 
-  /** The JSON text of each value in a range of keys, in order. */
-  *texts(range: SyncKvListOptions): Generator<string> {
-    for (const [key, row] of this.#rows.list<string | number>(range)) yield this.#join(key, row).join("");
+  /** Each value whose key starts with `prefix`. */
+  list<T>(prefix: string): T[] {
+    return Array.from(this.#rows.list({ prefix }), ([key]) => this.read<T>(key) as T);
+  }
+
+  /** The log has a table of its own, since among the keys any row over 1 KB would take a whole page. */
+  append(position: number, text: string): void {
+    const { sql } = this.#storage;
+    if (position === 0) sql.exec("CREATE TABLE log (position INTEGER PRIMARY KEY, text TEXT)");
+    if (text.length <= LONGEST_PART) return void sql.exec("INSERT INTO log VALUES (?, ?)", position, text);
+    this.atomically(() => {
+      this.add(`log/${position}`, text);
+      sql.exec("INSERT INTO log VALUES (?, NULL)", position);
+    });
+  }
+
+  /** What was appended from `from` on. Each row is read alone, so a caller that stops early leaves no cursor open. */
+  *appended(from: number): Generator<string> {
+    const { sql } = this.#storage;
+    if (sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'log'").toArray().length === 0) return;
+    for (let position = from; ; position++) {
+      const [row] = sql.exec<{ text: string | null }>("SELECT text FROM log WHERE position = ?", position).toArray();
+      if (!row) return;
+      yield row.text ?? this.#join<string>(`log/${position}`, this.#rows.get(`log/${position}`) as number).join("");
+    }
   }
 }
