@@ -4,6 +4,7 @@ export type Matcher = (text: string) => boolean;
 export function compileGlob(glob: string): Matcher {
   const [first = "", ...middle] = glob.split("*");
   const last = middle.pop();
+  if (glob === "*") return () => true;
   if (last === undefined) return (text) => text === glob;
   return (text) => {
     if (!text.startsWith(first) || !text.endsWith(last)) return false;

@@ -16,7 +16,7 @@ const snippets = pages.flatMap((page) =>
 
 test.each(snippets)("the policy in $name loads", async ({ name, yaml }) => {
   const file = await loadPolicyFile(name, () => yaml);
-  expect(file.policies.length).toBeGreaterThan(0);
+  expect(file.policies.all.length).toBeGreaterThan(0);
 });
 
 function anchorsOf(page) {

@@ -101,7 +101,7 @@ export function lintReport(file: PolicyFile): string[] {
       : `The listed tools alone cannot complete a trifecta, since none is ${missing.join(" or ")}. ${
           missing.includes("untrusted") ? "An untrusted prompt or a sub-agent counts as untrusted too." : ""
         }`.trimEnd();
-  const policies = file.policies.map(({ name }) => printableName(name)).join(", ");
+  const policies = file.policies.all.map(({ name }) => printableName(name)).join(", ");
   return [
     `${count(file.labels.tools.size, "tool label")}. Policies: ${policies}.\n\n${verdict}\n`,
     ...LEGS.map((leg) => paragraph(leg, withLeg(leg))),

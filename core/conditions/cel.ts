@@ -7,6 +7,8 @@ type Node = ReturnType<typeof parse>["expr"];
 export interface Expression {
   /** The variables that it reads. */
   variables: ReadonlySet<string>;
+  /** It is false for every other tool, whatever else it says. */
+  onlyTool: string | undefined;
   evaluate(bindings: JsonObject): unknown;
 }
 
@@ -51,6 +53,17 @@ function freeVariables(node: Node, bound: string[]): string[] {
   return childrenOf(node).flatMap((child) => (child ? freeVariables(child, inner) : []));
 }
 
+/** The name in a `tool == "name"` that the whole expression depends on. */
+function onlyToolOf({ exprKind }: Node): string | undefined {
+  if (exprKind.case !== "callExpr") return undefined;
+  const { function: operator, args } = exprKind.value;
+  if (operator === "_&&_") return args.map(onlyToolOf).find((tool) => tool !== undefined);
+  const [left, right] = args.map((arg) => arg.exprKind);
+  if (operator !== "_==_" || left?.case !== "identExpr" || left.value.name !== "tool") return undefined;
+  const constant = right?.case === "constExpr" ? right.value.constantKind : undefined;
+  return constant?.case === "stringValue" ? constant.value : undefined;
+}
+
 /** CEL reads an object with a `$typeName` key as a protobuf message, so an agent's objects go in as maps. */
 function toCel(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(toCel);
@@ -66,6 +79,7 @@ export function compileCel(source: string): Expression {
   const run = plan(env, expr);
   return {
     variables,
+    onlyTool: onlyToolOf(expr),
     evaluate(bindings) {
       const input: JsonObject = {};
       for (const name of variables) input[name] = toCel(bindings[name]);

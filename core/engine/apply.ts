@@ -23,15 +23,15 @@ function applyCall(state: State, call: Call, { admitted, retry, kept }: Change):
   const open = repeated ?? { call, admitted: false, provisional: false };
   if (admitted) admit(state, open, call);
   if (repeated) return;
-  // When two calls that ran share an id, no result is known to be either's, so neither light can be withdrawn.
-  const twin = state.open.get(call.id)?.findLast((other) => other.admitted && other.call.session === call.session);
+  // When two open calls share an id, no result is known to be either's, so neither light can be withdrawn.
+  const twin = findOpen(state, call.session, call.id);
   if (twin) settle(state, twin, true);
   if (twin || !kept) settle(state, open, true);
   if (kept) addOpen(state, open);
 }
 
 function applyResult(state: State, result: ResultEvent, empty: boolean): void {
-  const open = findOpen(state, result);
+  const open = findOpen(state, result.session, result.call);
   if (open) {
     if (!open.admitted) admit(state, open, open.call);
     settle(state, open, !empty);

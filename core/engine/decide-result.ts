@@ -59,16 +59,16 @@ function unknownResult(result: ResultEvent, policies: readonly Active[], state: 
 
 export function decideResult(file: PolicyFile, state: State, event: ResultEvent): Step {
   const policies = policiesOf(file, state);
-  const open = findOpen(state, event);
+  const open = findOpen(state, event.session, event.call);
   const call = open?.call ?? findClosed(state, event);
-  const decision = event.facts ? ALLOW : judge(event, call, policies);
-  if (!call) return { event, decision, change: unknownResult(event, policies, state), watch: "none" };
+  const decision = event.facts ? ALLOW : judge(event, call, policies.masking);
+  if (!call) return { event, decision, change: unknownResult(event, policies.all, state), watch: "none" };
 
   const session = new Session(file, state, call.subAgent ? call.session : undefined);
   let notes = open?.admitted === false ? recordCall(policies, call, state, session) : undefined;
-  const facts = event.facts ?? factsOf(event, call, policies, state);
+  const facts = event.facts ?? factsOf(event, call, policies.watching, state);
   if (facts.found) {
-    for (const { use, key, policy } of policies) {
+    for (const { use, key, policy } of policies.watching) {
       const found = facts.found[key];
       const note = found === undefined ? undefined : policy.recordResult?.(found, call, state.policies[key], session);
       if (note !== undefined) (notes ??= []).push({ use, key, note });

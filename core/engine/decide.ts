@@ -23,7 +23,7 @@ function promptChange(file: PolicyFile, state: State, prompt: PromptEvent): Chan
   };
   const lights = legs.filter((leg) => leg !== "outbound").map((leg) => ({ ...source, leg, note: `lit ${leg}` }));
   const isUsers = !legs.includes("untrusted") && prompt.session === (state.root ?? prompt.session);
-  const notes = policiesOf(file, state).flatMap(({ use, key, policy }) => {
+  const notes = policiesOf(file, state).all.flatMap(({ use, key, policy }) => {
     const note = policy.recordPrompt?.(prompt, source, isUsers);
     return note === undefined ? [] : [{ use, key, note }];
   });

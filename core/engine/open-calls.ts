@@ -5,28 +5,32 @@ import { canonicalJson } from "../json.ts";
 import { evidenceOf, type Call } from "../labels/call.ts";
 import type { OpenCall, State } from "./state.ts";
 
-export const MOST_OPEN_CALLS = 1024;
+const MOST_OPEN_CALLS = 1024;
 /** Past this many characters of arguments, open calls keep only digests. */
 const MOST_OPEN_SIZE = 256 * 1024;
 const CLOSED_CALLS_KEPT = 16;
 
 const NO_ARGS = Object.freeze({});
 
+/** The latest open call with this id. It is the one that a result answers, since a refused one will have had none. */
+export function findOpen({ latest, open }: State, session: string, id: string): OpenCall | undefined {
+  if (latest?.call.id === id && latest.call.session === session) return latest;
+  return open.size === 0 ? undefined : open.get(id)?.findLast(({ call }) => call.session === session);
+}
+
 /** The open call that `call` is a retry of. */
 export function findRepeated(state: State, call: Call): OpenCall | undefined {
-  const candidates = state.open.get(call.id);
-  const last = candidates?.findLast((open) => open.call.session === call.session);
+  const last = findOpen(state, call.session, call.id);
   if (last?.call.tool !== call.tool) return undefined;
   const { args, digest } = last.call;
   const same = digest === undefined ? canonicalJson(args) === canonicalJson(call.args) : digest === digestOf(call.args);
   return same ? last : undefined;
 }
 
-/** The open call that a result answers: the latest with its id, since a refused one before it will have had none. */
-export function findOpen(state: State, { call, session }: ResultEvent): OpenCall | undefined {
-  const candidates = state.open.get(call);
-  if (candidates?.length === 1) return candidates[0]?.call.session === session ? candidates[0] : undefined;
-  return candidates?.findLast((open) => open.call.session === session);
+/** Oldest first. */
+function* allOpen({ open, latest }: State): Generator<OpenCall> {
+  for (const calls of open.values()) yield* calls;
+  if (latest) yield latest;
 }
 
 export function findClosed(state: State, { call, session }: ResultEvent): Call | undefined {
@@ -37,9 +41,8 @@ export function findClosed(state: State, { call, session }: ResultEvent): Call |
 /** What has `private` lit, for good or until its result. */
 export function privateSource(state: State): Evidence | undefined {
   if (state.private || state.provisional === 0) return state.private;
-  for (const calls of state.open.values()) {
-    for (const { call, provisional } of calls) if (provisional) return evidenceOf(call, "lit private", "private");
-  }
+  for (const { call, provisional } of allOpen(state))
+    if (provisional) return evidenceOf(call, "lit private", "private");
   return undefined;
 }
 
@@ -79,20 +82,21 @@ function forgetOldest(state: State): void {
 }
 
 export function addOpen(state: State, open: OpenCall): void {
-  const sameId = state.open.get(open.call.id);
-  if (sameId) sameId.push(open);
-  else state.open.set(open.call.id, [open]);
+  const earlier = state.latest;
+  const sameId = earlier && state.open.get(earlier.call.id);
+  if (sameId) sameId.push(earlier);
+  else if (earlier) state.open.set(earlier.call.id, [earlier]);
+  state.latest = open;
   state.openSize += open.call.size;
   if (++state.openCalls > MOST_OPEN_CALLS) forgetOldest(state);
   if (state.openSize <= MOST_OPEN_SIZE) return;
-  for (const calls of state.open.values()) {
-    for (const { call } of calls) dropArguments(state, call, call.digest ?? digestOf(call.args));
-  }
+  for (const { call } of allOpen(state)) dropArguments(state, call, call.digest ?? digestOf(call.args));
 }
 
 export function close(state: State, open: OpenCall): void {
-  const sameId = state.open.get(open.call.id) ?? [];
-  if (sameId.length > 1) sameId.splice(sameId.indexOf(open), 1);
+  const sameId = open === state.latest ? undefined : state.open.get(open.call.id);
+  if (!sameId) state.latest = undefined;
+  else if (sameId.length > 1) sameId.splice(sameId.indexOf(open), 1);
   else state.open.delete(open.call.id);
   state.openCalls--;
   dropArguments(state, open.call, "");

@@ -29,7 +29,9 @@ export interface State {
   /** Set once `private` is lit for good. Until then it is lit while `provisional` is over 0. */
   private: Evidence | undefined;
   provisional: number;
-  /** By call id, oldest first. */
+  /** The newest open call. Most results answer it, and so cost no hashing. */
+  latest: OpenCall | undefined;
+  /** The other open calls by id, oldest first. */
   open: Map<string, OpenCall[]>;
   openCalls: number;
   openSize: number;
@@ -53,6 +55,7 @@ export function newState(): State {
     untrusted: undefined,
     private: undefined,
     provisional: 0,
+    latest: undefined,
     open: new Map(),
     openCalls: 0,
     openSize: 0,

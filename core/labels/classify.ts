@@ -15,7 +15,12 @@ const UNROUTED_REQUEST = caseOf({ legs: ["untrusted", "outbound"], destinations:
 const ANSWER_TO_SERVER = caseOf({ legs: ["outbound"] });
 
 function withLegs(legs: Legs, more: readonly Leg[]): Legs {
-  return legsFrom(LEGS.filter((leg) => legs[leg] || more.includes(leg)));
+  const added = legsFrom(more);
+  return {
+    untrusted: legs.untrusted || added.untrusted,
+    private: legs.private || added.private,
+    outbound: legs.outbound || added.outbound,
+  };
 }
 
 function findCase(labels: Labels, { tool, args, channel }: CallEvent, vars: JsonObject): Case {

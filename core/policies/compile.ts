@@ -14,6 +14,19 @@ export interface Active {
   policy: Policy;
 }
 
+/** The policies in force, and those of them that have each optional job, so that no call asks the others. */
+export interface InForce {
+  all: readonly Active[];
+  recording: readonly Active[];
+  watching: readonly Active[];
+  masking: readonly Active[];
+}
+
+export function inForce(all: readonly Active[]): InForce {
+  const having = (job: keyof Policy): Active[] => all.filter(({ policy }) => policy[job]);
+  return { all, recording: having("recordCall"), watching: having("watches"), masking: having("masksResult") };
+}
+
 /** Compiles in an order of its own, so that the order in which they were written cannot matter. */
 export function compilePolicies(entries: readonly PolicyEntry[], labels: Labels, scope = ""): Active[] {
   const uses = new Map<string, number>();

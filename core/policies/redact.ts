@@ -28,7 +28,7 @@ export const redact = defineKind({
   compile({ detect = [...SENSITIVE_KINDS], tools, results = false }) {
     const mask = compileMasker(detect);
     const masksArguments = tools && compileGlobs(tools);
-    const masksResult = typeof results === "boolean" ? (): boolean => results : compileGlobs(results);
+    const masksResult = results && compileGlobs(results === true ? ["*"] : results);
     return {
       judge(call) {
         if (!(masksArguments ? masksArguments(call.tool) : call.legs.outbound)) return undefined;
@@ -48,7 +48,7 @@ export const redact = defineKind({
         const args = mask(call.args, found, call.label.destinations && pathsOf(call.label.destinations)) as JsonObject;
         return masking(found, `the arguments of ${call.tool}`, { args });
       },
-      masksResult: (call) => masksResult(call.tool),
+      masksResult: masksResult ? (call) => masksResult(call.tool) : undefined,
       judgeResult({ content }) {
         if (content === undefined) {
           const cause = "The result could not be inspected, so it could not be masked.";

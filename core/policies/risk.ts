@@ -90,7 +90,7 @@ export const risk = defineKind<z.infer<typeof schema>, Score, Scored, number>({
         return points ? { points, source: evidenceOf(call, `scored ${points}`) } : undefined;
       },
       recordUnknown: (source) => ({ points: worstCall, source: { ...source, note: `scored ${worstCall}` } }),
-      watches: () => highestLabel > 0,
+      watches: highestLabel > 0 ? () => true : undefined,
       // A result that could not be inspected may carry any label.
       inspect: ({ content }) => (content === undefined ? highestLabel : highestLabelIn(content)) || undefined,
       recordResult: (points, call) => ({

@@ -36,10 +36,11 @@ export const rule = defineKind<z.infer<typeof schema>, Counts, { tool?: string }
   summary: "Refuses a call when a CEL condition holds.",
   schema,
   compile({ when, verdict = "deny", reason }) {
-    const reads = expressionOf(when).variables;
+    const { variables: reads, onlyTool } = expressionOf(when);
     const counts = reads.has("counts");
     return {
       judge(call, state, session) {
+        if (onlyTool !== undefined && call.tool !== onlyTool) return undefined;
         const lit = reads.has("lit")
           ? [session.untrusted, session.private].filter((source) => source !== undefined)
           : [];
@@ -60,7 +61,7 @@ export const rule = defineKind<z.infer<typeof schema>, Counts, { tool?: string }
           evidence: lit,
         };
       },
-      recordCall: ({ tool }) => (counts ? { tool } : undefined),
+      recordCall: counts ? ({ tool }) => ({ tool }) : undefined,
       recordUnknown: () => (counts ? {} : undefined),
     };
   },

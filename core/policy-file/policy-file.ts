@@ -1,5 +1,5 @@
 import { compileLabels, type Labels } from "../labels/labels.ts";
-import { compilePolicies, type Active } from "../policies/compile.ts";
+import { compilePolicies, inForce, type InForce } from "../policies/compile.ts";
 import type { PolicyEntry } from "../policies/kinds.ts";
 import { DEFAULT_PRESETS, PRESETS } from "../presets/index.ts";
 import type { GatewaySettings } from "./gateway-settings.ts";
@@ -10,7 +10,7 @@ export interface PolicyFile {
   labels: Labels;
   /** `policies` as written, and those that apply without being listed. */
   entries: readonly PolicyEntry[];
-  policies: readonly Active[];
+  policies: InForce;
   gateway: GatewaySettings;
   /** The text of each file that was read, by its path. */
   sources: ReadonlyMap<string, string>;
@@ -37,7 +37,13 @@ export async function compilePolicyFile(
   const entries = files.flatMap((file) => file.policies ?? []);
   const implied = entries.some((entry) => entry.unless === "vouched") ? ["trifecta", "provenance"] : ["trifecta"];
   for (const use of implied) if (!entries.some((entry) => entry.use === use)) entries.push({ use });
-  return { labels, entries, policies: compilePolicies(entries, labels), gateway: mergeGateways(files), sources };
+  return {
+    labels,
+    entries,
+    policies: inForce(compilePolicies(entries, labels)),
+    gateway: mergeGateways(files),
+    sources,
+  };
 }
 
 /** Adds a preset to `files`, after those that it extends, unless `seen` holds it. */

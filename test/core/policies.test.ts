@@ -91,6 +91,9 @@ describe("rule", () => {
     ["scores.risk >= 20 && counts.doc == 2 && counts.web == 0", "ask"],
     ['has(args.url) && host(args.url) == "a.example" && args.url.matches("^(h+)+ttps")', "ask"],
     ["counts.doc > 2", "allow"],
+    ['args.missing > 1 && tool == "other"', "allow"],
+    ['tool == "other" || args.amount > 1', "ask"],
+    ['!(tool == "other" && true)', "ask"],
   ])("%s gives %s", async (when, verdict) => {
     const session = await withPolicies(
       `  - { use: risk, points: { doc: 10 } }\n  - { use: rule, name: mine, when: '${when}', verdict: ask, reason: Mind it. }`,

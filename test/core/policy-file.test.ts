@@ -87,7 +87,7 @@ test("a damaged policy file loads or is reported, and never crashes the loader",
     fc.asyncProperty(edits, async (list) => {
       const text = list.reduce((rest, [at, cut, put]) => rest.slice(0, at) + put + rest.slice(at + cut), whole);
       const outcome = await load(text).catch((error) => error);
-      expect(outcome instanceof InputError || outcome.policies?.length > 0).toBe(true);
+      expect(outcome instanceof InputError || outcome.policies?.all.length > 0).toBe(true);
     }),
     { seed: 3, numRuns: 1500 },
   );

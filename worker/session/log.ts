@@ -124,15 +124,7 @@ export class Log {
   }
 
   #snapshot(): void {
-    const open: State["open"] = new Map();
-    let openSize = 0;
-    for (const [id, calls] of this.state.open) {
-      const stored = calls.map((one) => ({ ...one, call: this.#withoutCredentials(one.call) }));
-      for (const { call } of stored) openSize += call.size;
-      open.set(id, stored);
-    }
-    const closed = this.state.closed.map((call) => this.#withoutCredentials(call));
-    const state = storeState({ ...this.state, open, openSize, closed });
+    const state = storeState(this.state, (call) => this.#withoutCredentials(call));
     this.#store.write("snapshot", {
       version: VERSION,
       length: this.length,
