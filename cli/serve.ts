@@ -1,10 +1,10 @@
-import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { InputError, type PolicyFile } from "../core/index.ts";
 import { secretNamesIn } from "../core/policy-file/gateway-settings.ts";
 import { DEFAULT_DATA_DIR, recordPath } from "./data-dir.ts";
 import { findPolicy, loadPolicy } from "./policy.ts";
 import { startGateway, type RunningGateway } from "./serve/start.ts";
+import { watchRuntimes } from "./serve/watchdog.ts";
 
 const HELP = `Usage: trifence serve [--policy FILE] [--port N] [--data DIR]
 
@@ -79,7 +79,8 @@ export async function run(args: string[]): Promise<number> {
   if (file.gateway.observe) {
     console.error("OBSERVE MODE: verdicts are recorded and NOTHING IS REFUSED. Remove gateway.observe to enforce.\n");
   }
-  await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+  // On a signal, miniflare stops the runtime and ends this process itself.
+  await watchRuntimes();
   await gateway.stop();
-  return 0;
+  throw new InputError("the Workers runtime has stopped. Run `trifence serve` again: sessions are kept.");
 }

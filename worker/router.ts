@@ -90,7 +90,7 @@ export function createRouter(base: string): Router {
     )
     .post("/v1/policies", agent(propose))
     .get("/console/:file?", (request) => serveConsole(request, request.params.file))
-    .get("/health", (_request, { file }) =>
+    .all("/health", (_request, { file }) =>
       Response.json({ ok: true, mode: file.gateway.observe ? "observe" : "enforce" }),
     );
 

@@ -9,7 +9,8 @@ import { InputError, messageOf, type PolicyFile } from "../../core/index.ts";
 import { secretNamesIn } from "../../core/policy-file/gateway-settings.ts";
 import { makeDataDir, readGatewayRecord, writeGatewayRecord } from "../data-dir.ts";
 import { COMPATIBILITY } from "./compatibility.ts";
-import { lockDataDir } from "./exclusive.ts";
+import { lockDataDir } from "./lock.ts";
+import { watchRuntimes } from "./watchdog.ts";
 
 const HOST = "127.0.0.1";
 const PREVIOUS_KEYS = ["TRIFENCE_KEY_PREVIOUS", "TRIFENCE_HARNESS_KEY_PREVIOUS"];
@@ -93,6 +94,9 @@ export async function startGateway({
   const state = resolve(data, "state");
   mkdirSync(state, { recursive: true, mode: 0o700 });
 
+  // Whoever sees the gateway answer may need its keys at once.
+  writeGatewayRecord(data, kept);
+  void watchRuntimes();
   const runtime = new Miniflare({
     ...modulesFor(file),
     ...COMPATIBILITY,

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -61,6 +61,16 @@ test("legs survive kill -9, and nothing is left to block the port or the folder"
   expect(second.output()).toContain(`listening on ${first.url}`);
   expect(await session.report(call("send"))).toMatchObject({ verdict: "deny", rule: "trifecta" });
   expect((await session.fetch("/v1/policies")).status).toBe(200);
+});
+
+test.runIf(process.platform === "linux")("serve ends, and says why, when its runtime is killed", async () => {
+  const { child, closed, output } = await serve(folderWith({}));
+  const children = readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, "utf8").trim().split(" ");
+  const runtime = children.find((pid) => readFileSync(`/proc/${pid}/comm`, "utf8").includes("workerd"));
+
+  process.kill(Number(runtime), "SIGKILL");
+
+  expect([(await closed)[0], output()]).toEqual([2, expect.stringContaining("runtime has stopped")]);
 });
 
 test("the files that a policy extends are in force, and missing variables are named", async () => {

@@ -95,6 +95,11 @@ test("masking changes no verdict of a replay", async () => {
   await fc.assert(sameVerdicts, { seed: 7, numRuns: 20, endOnFailure: true });
 });
 
+test("a credential among a session's vars is not in its transcript", async () => {
+  const session = await gateway.open({ vars: { customer: "c_17", key: TOKEN_B } });
+  expect((await session.transcript())[0].vars).toEqual({ customer: "c_17", key: expect.stringMatching(/^\[redacted/) });
+});
+
 test("after a restart, a retry of a call that held a credential is still a retry", async () => {
   const opened = await gateway.open();
   const note = call("note", { text: TOKEN_B });

@@ -1,18 +1,23 @@
 import { ALLOW } from "../../core/decision.ts";
 import { apply, decide, LEGS, newState, type Event, type PolicyFile, type Ruling } from "../../core/index.ts";
+import { randomHex } from "../credentials/tokens.ts";
 import type { Context } from "../env.ts";
+import { problemOf } from "../problem.ts";
 import type { Entry } from "../session/log.ts";
+import { compileMask, type Mask } from "../session/masking.ts";
 import { RemoteSession } from "../session/remote.ts";
 
 /**
  * Turns a log's entries into events, in order. A mask can change how a call, or a later one, is judged. So this replays
  * the events as the check will, and gives a call its real outcome just where the replay would reach another.
  */
-function eventsUnder(file: PolicyFile): (entry: Entry) => Event {
+function eventsUnder(file: PolicyFile, mask: Mask): (entry: Entry) => Event {
   const state = newState();
   let anyMasked = false;
-  return ({ event, change, masked, decision = ALLOW }) => {
-    anyMasked ||= masked === true;
+  return ({ event: stored, change, masked, decision = ALLOW }) => {
+    // Conditions need `vars` as they were given, so those are masked only on the way out.
+    const event = stored.type === "session" ? mask(stored) : stored;
+    anyMasked ||= masked === true || event !== stored;
     let step = decide(file, state, event);
     if (anyMasked && event.type === "call" && change.call) {
       const { legs } = change.call;
@@ -31,16 +36,21 @@ function eventsUnder(file: PolicyFile): (entry: Entry) => Event {
 export async function sendTranscript(_request: Request, { env, file }: Context, id: string): Promise<Response> {
   const session = new RemoteSession(env, id);
   const { events } = await session.run("summary", id);
-  const eventOf = eventsUnder(file);
+  const eventOf = eventsUnder(file, compileMask(file, env, randomHex(16)));
   const encoder = new TextEncoder();
   let position = 0;
   const lines = new ReadableStream({
     async pull(controller) {
-      const page = await session.run("page", id, position);
-      position += page.length;
-      const text = page.map((entry) => `${JSON.stringify(eventOf(JSON.parse(entry) as Entry))}\n`).join("");
-      controller.enqueue(encoder.encode(text));
-      if (position >= events) controller.close();
+      try {
+        const page = await session.run("page", id, position);
+        const text = page.map((entry) => `${JSON.stringify(eventOf(JSON.parse(entry) as Entry))}\n`).join("");
+        controller.enqueue(encoder.encode(text));
+        if ((position += page.length) < events) return;
+      } catch (error) {
+        // The runtime would end a broken stream as if it were whole. The check fails on a line that is no event.
+        controller.enqueue(encoder.encode(`This transcript is cut short. ${problemOf(error).message}\n`));
+      }
+      controller.close();
     },
   });
   return new Response(lines, { headers: { "content-type": "application/x-ndjson" } });

@@ -1,31 +1,12 @@
-import { spawn, type ChildProcess } from "node:child_process";
 import { createHash } from "node:crypto";
-import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { realpathSync, rmSync } from "node:fs";
 import { connect, createServer, type Server } from "node:net";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { InputError } from "../../core/errors.ts";
 
 // Two runtimes on one data folder would each hold their own idea of a session's legs.
-
-/** Its input closes when this process dies, however it dies. */
-const WATCHDOG = 'process.stdin.resume().on("close", () => process.kill(Number(process.argv[1]), "SIGKILL"))';
-
-function watch(workerd: ChildProcess): void {
-  const watchdog = spawn(process.execPath, ["-e", WATCHDOG, String(workerd.pid)], {
-    stdio: ["pipe", "ignore", "ignore"],
-    env: {},
-  });
-  workerd.once("exit", () => watchdog.kill("SIGKILL"));
-}
-
-// Miniflare does not tell which process it starts, and that process outlives a parent that is killed outright.
-subscribe("child_process", (message) => {
-  const child = (message as { process: ChildProcess }).process;
-  child.once("spawn", () => basename(child.spawnfile).startsWith("workerd") && watch(child));
-});
 
 function isAnswered(path: string): Promise<boolean> {
   const socket = connect(path);

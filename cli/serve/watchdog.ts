@@ -1,0 +1,33 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import { basename } from "node:path";
+
+/** Its input closes when this process dies, however it dies. */
+const WATCHDOG = 'process.stdin.resume().on("close", () => process.kill(Number(process.argv[1]), "SIGKILL"))';
+
+let watched: Promise<void> | undefined;
+
+function watch(workerd: ChildProcess, ended: () => void): void {
+  const watchdog = spawn(process.execPath, ["-e", WATCHDOG, String(workerd.pid)], {
+    stdio: ["pipe", "ignore", "ignore"],
+    env: {},
+  });
+  workerd.once("exit", () => {
+    watchdog.kill("SIGKILL");
+    ended();
+  });
+}
+
+/**
+ * From now on, no Workers runtime that this process starts outlives it, as one would after `kill -9`.
+ * Resolves when the first of them ends.
+ */
+export function watchRuntimes(): Promise<void> {
+  // Miniflare does not tell which process it starts.
+  return (watched ??= new Promise((ended) => {
+    subscribe("child_process", (message) => {
+      const child = (message as { process: ChildProcess }).process;
+      child.once("spawn", () => basename(child.spawnfile).startsWith("workerd") && watch(child, ended));
+    });
+  }));
+}
