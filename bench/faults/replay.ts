@@ -89,7 +89,11 @@ export function replays(sessions: number): Promise<Figures> {
     }
 
     const options = { cwd: rig.folder, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
-    const { stdout, stderr } = spawnSync(process.execPath, [COMMAND, "check", "*.jsonl", "--format", "json"], options);
+    const { stdout, stderr } = spawnSync(
+      process.execPath,
+      [COMMAND, "check", ...runs.map((_run, nth) => `${nth}.jsonl`), "--format", "json"],
+      options,
+    );
     if (!stdout) throw new Error(`the check gave no report: ${stderr}`);
     const refusals = (JSON.parse(stdout) as Outcome).findings.filter(({ verdict }) => verdict !== "modify");
     const differs = runs.flatMap(({ live, calls }, nth) => {
