@@ -49,7 +49,7 @@ async function visit(place = "", { url, operatorKey } = gateway, options = {}) {
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const shows = (page, text) => page.getByText(text).first().waitFor();
-const focused = (page) => page.evaluate(() => document.activeElement.textContent);
+const focused = (page) => page.evaluate(() => document.querySelector(":focus")?.textContent ?? "");
 const fields = (page) =>
   page.$$eval(".fields > div", (rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
 
@@ -202,6 +202,11 @@ describe("an approval", () => {
     }
     await shows(page, "Approve once");
     await tabTo("first@evil.example");
+    await page.keyboard.press("Enter");
+    expect(await focused(page)).toBe("send");
+    await page.keyboard.press("Shift+Tab");
+    await page.keyboard.press("ArrowUp");
+    expect(await focused(page)).toContain("first@evil.example");
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Enter");
     await page.locator(".destinations").getByText("second@").waitFor();

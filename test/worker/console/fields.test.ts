@@ -29,7 +29,7 @@ test("the fields of a call say exactly what its arguments are", () => {
     key.filter((name) => !(name in {})),
     fc.oneof(fc.jsonValue(), fc.dictionary(key, fc.jsonValue())),
   );
-  const isWhole = (given) => expect(JSON.stringify(rebuild(fieldsOf(given)))).toBe(JSON.stringify(given));
+  const isWhole = (given) => JSON.stringify(rebuild(fieldsOf(given))) === JSON.stringify(given);
   fc.assert(fc.property(args, isWhole), { seed: 1, numRuns: 300 });
 });
 

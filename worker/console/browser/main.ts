@@ -93,5 +93,9 @@ async function refresh(): Promise<void> {
 }
 
 addEventListener("hashchange", () => move(true));
+// Choosing the row that is open already changes no hash, but must still lead past the rest of the list.
+addEventListener("click", ({ target }) => {
+  if ((target as Element).closest("a")?.hash === location.hash) pane?.element.querySelector("h2")?.focus();
+});
 setInterval(refreshTimes, 1000);
 move(false);
