@@ -53,7 +53,7 @@ export function parseRoute(source: string): Route {
   }
   const origin = parseOrigin(start);
   if (!origin) throw new Error("write a route as GET https://host/path/:name");
-  const parts = (path || "/").split(WILDCARD).map(parsePart);
+  const parts = (path || (start.endsWith("//*") ? "/*" : "/")).split(WILDCARD).map(parsePart);
   const taken = [...REQUEST_ARGUMENTS];
   for (const part of parts) {
     if (!("name" in part)) continue;

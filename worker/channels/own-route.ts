@@ -47,14 +47,19 @@ export async function serveOwnRoute(
   const params = Object.entries(routed.params ?? {}).flatMap(([name, value]) =>
     value ? [[name, percentDecode(value)]] : [],
   );
-  const call = callAs({ tool, params: Object.fromEntries(params) }, request, gate.file, siteMapOf(gate));
+  const call = callAs(
+    { tool, params: Object.fromEntries(params), hasOneUrl: true },
+    request,
+    gate.file,
+    siteMapOf(gate),
+  );
   // The Worker's own address would count as a link to the outside.
-  const args: Arguments = { ...call.args, url: url.pathname };
+  if (!call.urlIsField) call.args.url = url.pathname;
 
   const envelope = (): (string | Uint8Array)[] => [url.href, ...contentsOf(body)];
-  const admitted = await gate.admit({ channel: "route", tool, args, legs: call.legs, envelope });
+  const admitted = await gate.admit({ channel: "route", tool, args: call.args, legs: call.legs, envelope });
   if (!admitted.admitted) throw new Problem(403, admitted.problem.reason, admitted.problem);
-  const judged = admitted.masked ? applyMasks(request, args, admitted.masked as Arguments, call.params) : request;
+  const judged = admitted.masked ? applyMasks(request, call, admitted.masked as Arguments) : request;
   const answer = responseOf(await route(rebuilt(judged, routed)));
   if (admitted.watch === "none") return answer;
   // A reply is inspected as a stream of bytes, which a stream made in JavaScript need not be.

@@ -9,20 +9,32 @@ export interface Upload {
   bytes: Uint8Array;
   type: string;
   filename?: string;
-  /** Set if they are text, and not too long to inspect. */
+  /** Their text, unless it is too long to inspect. Of a binary file, the links that it spells out, if any. */
   text?: string;
   /** `utf-8`: a masked copy of `text` can stand in for them. `other`: only the ASCII in `text` is right. */
   form: "utf-8" | "other" | "long" | "binary";
 }
 
 const TEXT_TYPE = /^text\/|^message\/|[/+](?:json|xml|javascript|yaml)\b/i;
+/** A mail program opens a file by its name, whatever its type says. */
+const TEXT_NAME = /\.(?:[sx]?html?|xht|mht(?:ml)?|svg|xml|eml|rtf|md|txt|csv|ics|url)[\s.]*$/i;
+/** PNG, JPEG, GIF and WebP, read as UTF-8. A picture opens no link, though its metadata holds some. */
+const PICTURE = /^(?:\ufffdPNG|\ufffd{3}|GIF8|RIFF[^]{1,4}WEBP)/;
+/** An XML namespace looks like a link, and nothing opens it. */
+const SPELLED_LINK = /\bhttps?:\/\/(?<!xmlns(?::[\w-]{1,32})?=["']https?:\/\/)[!#-&*-;=?-~]+/gi;
 
 const utf8 = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+
+function linksSpelledIn(bytes: Uint8Array): string | undefined {
+  if (PICTURE.test(utf8.decode(bytes.subarray(0, 12)))) return undefined;
+  return [...new Set(utf8.decode(bytes).match(SPELLED_LINK))].join("\n") || undefined;
+}
 
 export function inspect(bytes: Uint8Array, type: string, filename?: string): Upload {
   const upload = { bytes, type, filename };
   const isUtf16 = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff);
-  if (!isUtf16 && !TEXT_TYPE.test(type) && bytes.includes(0)) return { ...upload, form: "binary" };
+  const isText = isUtf16 || TEXT_TYPE.test(type) || TEXT_NAME.test(filename ?? "") || !bytes.includes(0);
+  if (!isText) return { ...upload, form: "binary", text: linksSpelledIn(bytes) };
   if (bytes.length > LONGEST_INSPECTED_TEXT) return { ...upload, form: "long" };
   const text = utf8.decode(bytes);
   const isUtf8 = !text.includes("\ufffd") && !text.includes("\0");

@@ -46,7 +46,7 @@ async function sendMail(request: Request, gate: Gate): Promise<JsonObject> {
     legs: slipsPastLabel(mail, gate.file.labels) ? ["outbound"] : undefined,
     envelope: () => [
       JSON.stringify(from),
-      ...mail.attachments.flatMap(({ text, bytes }) => (text === undefined ? [bytes] : [])),
+      ...mail.attachments.flatMap(({ form, bytes }) => (form === "utf-8" ? [] : [bytes])),
     ],
     body,
   });

@@ -5,7 +5,8 @@ import { describe } from "../uploads.ts";
 import type { Body, Field } from "./body.ts";
 import { nest } from "./fields.ts";
 import { isCredentialHeader, refuseOverride, type Outgoing } from "./outgoing.ts";
-import { refuseLookAlikes, type Watched } from "./watched.ts";
+import { percentDecode } from "./spellings.ts";
+import { reads, refuseLookAlikes, type Watched } from "./watched.ts";
 
 /** What the gateway itself says of a request, as the argument `http`. */
 export interface HttpArgument {
@@ -14,28 +15,32 @@ export interface HttpArgument {
   headers: Record<string, string | { secret: string }>;
   /** A body that has no fields. */
   body?: unknown;
-  /** Fields whose names are taken by the gateway's own arguments. */
+  /** Fields whose names are taken by the gateway's own arguments, or by a path parameter that no policy reads. */
   fields?: JsonObject;
 }
 
 export type Arguments = JsonObject & { url: string; http: HttpArgument };
 
-/** Some servers also part fields at a semicolon. */
-const AFTER_SEMICOLON = /;\s*([\w-]+)[^;=]{0,100}=/g;
+const decoder = new TextDecoder();
 
-function formValues(fields: Field[], { tested, all }: Watched): JsonObject {
-  const { values, repeated } = nest(fields);
-  const twice = repeated.find((path) => tested.some((other) => other.join(".") === path.join(".")));
+const FIELD_NAME = /^[\s+]*([\w-]+)(?:[[.][^&=]*)?=/;
+
+function formValues(fields: Field[], watched: Watched): JsonObject {
+  const { values, repeated, isFlat } = nest(fields);
+  const twice = repeated.find((path) => watched.tested.some((other) => other.join(".") === path.join(".")));
   if (twice) throw new Problem(400, `The field "${twice.join(".")}" is given twice, and a server would pick one.`);
-  for (const [, value] of fields) {
-    if (typeof value !== "string" || !value.includes(";")) continue;
-    for (const [, name = ""] of value.matchAll(AFTER_SEMICOLON)) refuseIfWatched(name, all);
-  }
+  const group = isFlat && fields.map(([name]) => /^([^[.]+)[[.]/.exec(name)?.[1]).find((name) => reads(watched, name));
+  if (group) throw new Problem(400, `A field is both a value and a group of fields, so "${group}" cannot be read.`);
   return values;
 }
 
-function refuseIfWatched(name: string, paths: Watched["all"]): void {
-  if (!paths.some(([first]) => first?.toLowerCase() === name.toLowerCase())) return;
+/** Some servers also part fields at a semicolon, unless it is percent-encoded. */
+function refuseAfterSemicolon(encoded: string, watched: Watched): void {
+  for (const rest of encoded.split(";").slice(1)) refuseIfWatched(FIELD_NAME.exec(percentDecode(rest))?.[1], watched);
+}
+
+function refuseIfWatched(name: string | undefined, watched: Watched): void {
+  if (!reads(watched, name)) return;
   throw new Problem(
     400,
     `A server could find the field "${name}" where the gateway sees only text. Send it as a field.`,
@@ -44,23 +49,24 @@ function refuseIfWatched(name: string, paths: Watched["all"]): void {
 
 function bodyValues(body: Body | undefined, http: HttpArgument, watched: Watched): JsonObject {
   if (!body) return {};
+  if (body.kind === "form") refuseAfterSemicolon(decoder.decode(body.bytes), watched);
   if (body.kind === "form" || body.kind === "multipart") return formValues(body.fields, watched);
   if (body.kind === "json" && isObject(body.value)) return body.value;
   http.body = body.kind === "json" ? body.value : describe(body);
   // A lenient parser would take this for JSON.
   if (body.kind === "opaque" && !/ndjson|jsonl/.test(body.type) && /^\s*\{/.test(body.text ?? "")) {
-    for (const [, name = ""] of body.text?.matchAll(/\b(\w+)["']?\s{0,9}:/g) ?? []) refuseIfWatched(name, watched.all);
+    for (const [, name] of body.text?.matchAll(/\b(\w+)["']?\s{0,9}:/g) ?? []) refuseIfWatched(name, watched);
   }
   return {};
 }
 
 const isScalar = (value: unknown): value is string | number => typeof value === "string" || typeof value === "number";
 
-function add(args: Arguments, values: JsonObject): void {
+function add(args: Arguments, values: JsonObject, taken: string[]): void {
   for (const [name, value] of Object.entries(values)) {
     if (name === "__proto__") throw new Problem(400, "A field cannot be called __proto__.");
     if (name === "_method") refuseOverride(args.http.method, value);
-    const holder = REQUEST_ARGUMENTS.includes(name) ? (args.http.fields ??= {}) : args;
+    const holder = taken.includes(name) ? (args.http.fields ??= {}) : args;
     const known = holder[name];
     if (!Object.hasOwn(holder, name)) holder[name] = value;
     else if (!isScalar(known) || !isScalar(value) || String(known) !== String(value)) {
@@ -76,8 +82,13 @@ export function argumentsOf(request: Outgoing, params: Record<string, string>, w
     ([name, value]) => [name, isCredentialHeader(name) ? { secret: value } : value] as const,
   );
   const args: Arguments = { url: url.href, ...params, http: { method, headers: Object.fromEntries(headers) } };
-  if (url.search) add(args, formValues([...url.searchParams], watched));
-  add(args, bodyValues(body, args.http, watched));
-  if (url.search || body) refuseLookAlikes(args, watched.all);
+  const { search } = url;
+  if (!search && !body) return args;
+
+  const taken = [...REQUEST_ARGUMENTS, ...Object.keys(params).filter((name) => !reads(watched, name))];
+  refuseAfterSemicolon(search, watched);
+  if (search) add(args, formValues([...url.searchParams], watched), taken);
+  add(args, bodyValues(body, args.http, watched), taken);
+  refuseLookAlikes(args, watched.all);
   return args;
 }

@@ -62,9 +62,11 @@ export async function parseBody(bytes: Uint8Array, headers: Headers): Promise<Bo
   const text = mayHaveFields ? decoder.decode(bytes) : "";
   const json = isJson || /^\s*[{[]/.test(text) ? jsonBody(text, bytes) : undefined;
   if (isJson && !json) throw new Problem(400, "The body is not the JSON that its Content-Type says.");
-  if (isForm && (json ? text.includes("&") : /^\s*\{/.test(text))) {
+  if (isForm && !json && /^\s*\{/.test(text)) {
     throw new Problem(400, "The body could be read as JSON or as a form. Send the Content-Type that it really has.");
   }
+  // curl and urllib call JSON a form. With its separators escaped it means the same, and holds no form's fields.
+  if (json && isForm && /[&;]/.test(text)) return jsonBody(text.replaceAll("&", "\\u0026").replaceAll(";", "\\u003b"));
   if (json) return json;
   if (isForm || (VAGUE_TYPE.test(type) && LOOKS_LIKE_FORM.test(text))) {
     return { kind: "form", bytes, fields: [...new URLSearchParams(`&${text}`)] };

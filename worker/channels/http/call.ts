@@ -8,7 +8,7 @@ import { coversSite, originOf } from "./origins.ts";
 import { isCredentialHeader, type Outgoing } from "./outgoing.ts";
 import type { Match } from "./routes.ts";
 import type { SiteMap } from "./site-map.ts";
-import { watchedOf } from "./watched.ts";
+import { argumentsRead, watchedOf } from "./watched.ts";
 
 export interface HttpCall {
   tool: string;
@@ -16,6 +16,8 @@ export interface HttpCall {
   legs: Leg[];
   /** The arguments that come from the path. */
   params: string[];
+  /** `args.url` is the request's field of that name, and not its URL. */
+  urlIsField: boolean;
 }
 
 const CREDENTIAL_FIELD = /^(?:token|sig|signature)$|[-_](?:signature|credential)$/i;
@@ -30,12 +32,14 @@ function carriesCredentials({ url, headers }: Outgoing): boolean {
 
 /** Whether the request holds something that could change its label, and that the label cannot see. */
 function hidesFromLabel(request: Outgoing, args: Arguments, cases: readonly Case[], file: PolicyFile): boolean {
-  if (uploadsOf(request.body).some(({ form }) => form !== "utf-8")) return true;
+  if (uploadsOf(request.body).some(({ form }) => form === "long")) return true;
   const readsFields = cases.some(({ label }) => label.when || label.destinations?.some((name) => name !== "url"));
   if (args.http.body !== undefined && readsFields) return true;
-  // `destinations: [url]` may have been written for the field of that name.
+  // The label may have been written for the field called `url`.
   const field = args.http.fields?.url;
-  return field !== undefined && !parseDestinations(field).every(file.labels.isTrusted);
+  if (field === undefined || field === args.url) return false;
+  const testsUrl = cases.some(({ label }) => argumentsRead(label.when ?? "").some(([name]) => name === "url"));
+  return testsUrl || !parseDestinations(field).every(file.labels.isTrusted);
 }
 
 /** What the channel knows of a request's legs that its label does not. */
@@ -63,6 +67,10 @@ function legsOf(request: Outgoing, args: Arguments, match: Match | undefined, fi
 export function callAs(match: Match | undefined, request: Outgoing, file: PolicyFile, map: SiteMap): HttpCall {
   const { tool = "http", params = {} } = match ?? {};
   refuseUnmasked(uploadsOf(request.body), file);
-  const args = argumentsOf(request, params, map.watched.get(tool) ?? watchedOf(file, tool));
-  return { tool, args, legs: legsOf(request, args, match, file, map), params: Object.keys(params) };
+  const watched = map.watched.get(tool) ?? watchedOf(file, tool);
+  const args = argumentsOf(request, params, watched);
+  const field = args.http.fields?.url;
+  const urlIsField = match?.hasOneUrl === true && watched.labelReadsUrl && typeof field === "string";
+  if (urlIsField) args.url = field;
+  return { tool, args, legs: legsOf(request, args, match, file, map), params: Object.keys(params), urlIsField };
 }

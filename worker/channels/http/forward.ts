@@ -67,21 +67,21 @@ async function take(hop: Hop, map: SiteMap, gate: Gate): Promise<[Arrival, Outgo
   const judged = map.secrets.has(url.origin) ? withoutAgentCredentials(hop.request, upstream) : hop.request;
   const call = callAs(matchRoute(map.routes, judged.method, url), judged, gate.file, map);
   // Some APIs take their key in the path.
-  const hasSecret = secrets.conceal(judged.url.href) !== judged.url.href;
-  const args = hasSecret ? (JSON.parse(secrets.conceal(JSON.stringify(call.args))) as Arguments) : call.args;
+  const href = secrets.conceal(judged.url.href);
+  if (href !== judged.url.href) call.args = JSON.parse(secrets.conceal(JSON.stringify(call.args))) as Arguments;
 
   const admitted = await gate.admit({
     channel: "http",
     tool: call.tool,
-    args,
+    args: call.args,
     legs: call.legs.length > 0 ? call.legs : undefined,
-    envelope: () => [JSON.stringify([judged.method, args.url, judged.headers, !!upstream]), ...contentsOf(judged.body)],
+    envelope: () => [JSON.stringify([judged.method, href, judged.headers, !!upstream]), ...contentsOf(judged.body)],
     body: hop.received,
   });
   if (!admitted.admitted) {
     throw new Problem(403, admitted.problem.reason, { ...admitted.problem, ...(redirects > 0 && { redirects }) });
   }
-  const request = admitted.masked ? applyMasks(judged, args, admitted.masked as Arguments, call.params) : judged;
+  const request = admitted.masked ? applyMasks(judged, call, admitted.masked as Arguments) : judged;
   const response = await send(upstream ? withCredentials(request, upstream) : request, network, secrets, gate);
   return [{ response, host: url.host, admitted, secrets, isHead: request.method === "HEAD" }, request];
 }

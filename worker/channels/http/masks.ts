@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
-import { REQUEST_ARGUMENTS } from "../../../core/labels/route.ts";
 import { unmaskable, withMasks } from "../uploads.ts";
 import type { Arguments } from "./arguments.ts";
 import { formBody, jsonBody, type Body, type Field } from "./body.ts";
+import type { HttpCall } from "./call.ts";
 import { nest, valueAt } from "./fields.ts";
 import { rewriteJson } from "./json.ts";
 import type { Outgoing } from "./outgoing.ts";
@@ -36,19 +36,17 @@ function maskBody(body: Body, values: JsonObject, whole: unknown): Body | undefi
 }
 
 /** The request that has the `masked` arguments. Throws a `Problem` where a mask would send it somewhere else. */
-export function applyMasks(request: Outgoing, args: Arguments, masked: Arguments, params: string[]): Outgoing {
-  const [place] = args.url.split("?", 1);
-  if (masked.url.split("?", 1)[0] !== place || params.some((name) => masked[name] !== args[name])) {
-    throw unmaskable("the URL's path");
-  }
-  const values: JsonObject = { ...masked };
-  for (const name of REQUEST_ARGUMENTS) values[name] = masked.http.fields?.[name];
+export function applyMasks(request: Outgoing, { args, params, urlIsField }: HttpCall, masked: Arguments): Outgoing {
+  const masksUrl = !urlIsField && masked.url !== args.url;
+  const masksPath = masksUrl && masked.url.split("?", 1)[0] !== args.url.split("?", 1)[0];
+  if (masksPath || params.some((name) => masked[name] !== args[name])) throw unmaskable("the URL's path");
+  const values: JsonObject = { ...masked, ...masked.http.fields };
 
   const url = new URL(request.url);
   const query: Field[] = [...url.searchParams];
   const maskedQuery = maskFields(query, values);
   if (!sameFields(query, maskedQuery)) url.search = new URLSearchParams(maskedQuery as [string, string][]).toString();
-  else if (masked.url !== args.url) url.search = new URL(masked.url).search;
+  else if (masksUrl) url.search = new URL(masked.url).search;
 
   const headers = Object.keys(request.headers).map((name) => {
     const value = masked.http.headers[name];

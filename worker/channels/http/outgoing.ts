@@ -29,6 +29,11 @@ export function refuseOverride(method: string, override: unknown): void {
   throw new Problem(400, "The request asks the server to take it for another method. Send it with that method.");
 }
 
+/** Some clients name their home page by default, and that link would keep every call outbound. */
+function withoutHomePage(userAgent: string): string {
+  return userAgent.replaceAll(/ ?\([^()]*\)/g, (comment) => (comment.includes("://") ? "" : comment));
+}
+
 export function forwardedHeaders({ method, headers }: Request): Outgoing["headers"] {
   const forwarded: [string, string][] = [];
   for (const [name, value] of headers) {
@@ -36,7 +41,7 @@ export function forwardedHeaders({ method, headers }: Request): Outgoing["header
     const spelling = name.replaceAll("_", "-");
     if (METHOD_OVERRIDE.test(spelling)) refuseOverride(method, value);
     if (NOT_FORWARDED.test(spelling) || (name === "content-type" && /^multipart\/form-data/i.test(value))) continue;
-    forwarded.push([name, value]);
+    forwarded.push([name, name === "user-agent" ? withoutHomePage(value) : value]);
   }
   return Object.fromEntries(forwarded);
 }

@@ -9,6 +9,7 @@ export interface ToolRoute extends Route {
   tool: string;
   /** The path as a forgiving server would have it. */
   lenientPath: PathPart[];
+  hasOneUrl: boolean;
 }
 
 export interface Match {
@@ -18,6 +19,8 @@ export interface Match {
   doubt?: "route" | "params";
   /** The route's host has a `*`, so it does not say where the request goes. */
   openHost?: true;
+  /** The tool has one URL and no other, so a label that reads `url` can only mean a field. */
+  hasOneUrl?: true;
 }
 
 interface Found {
@@ -29,19 +32,24 @@ function mapText(path: PathPart[], change: (text: string, isLast: boolean) => st
   return path.map((part, index) => ("text" in part ? { text: change(part.text, index === path.length - 1) } : part));
 }
 
+function isOneUrl(routes: Route[]): boolean {
+  const urls = new Set(routes.map((route) => JSON.stringify({ ...route, method: undefined })));
+  const isPlain = ({ host, port, path }: Route): boolean =>
+    !(host + port).includes("*") && path.every((part) => "text" in part);
+  return urls.size === 1 && routes.every(isPlain);
+}
+
 export function compileRoutes({ tools }: Labels): ToolRoute[] {
-  return [...tools].flatMap(([tool, cases]) =>
-    cases
-      .flatMap(({ label }) => label.http ?? [])
-      .map(parseRoute)
-      .map((route) => {
-        const path = mapText(route.path, standardReading);
-        const lenientPath = mapText(path, (text, isLast) =>
-          foldCase(isLast ? text.replace(/\/$/, "") : text).replaceAll(/\/+/g, "/"),
-        );
-        return { ...route, tool, path, lenientPath };
-      }),
-  );
+  return [...tools].flatMap(([tool, cases]) => {
+    const routes = cases.flatMap(({ label }) => label.http ?? []).map(parseRoute);
+    return routes.map((route) => {
+      const path = mapText(route.path, standardReading);
+      const lenientPath = mapText(path, (text, isLast) =>
+        foldCase(isLast ? text.replace(/\/$/, "") : text).replaceAll(/\/+/g, "/"),
+      );
+      return { ...route, tool, path, lenientPath, hasOneUrl: isOneUrl(routes) };
+    });
+  });
 }
 
 function covers(outer: ToolRoute, inner: ToolRoute): boolean {
@@ -97,7 +105,12 @@ export function matchRoute(all: readonly ToolRoute[], method: string, url: URL):
     const advice = "Spell the URL as its route does, or give the policy file a route that is narrower than both.";
     throw new Problem(400, `This request could be the tool ${route.tool} or the tool ${rival.route.tool}. ${advice}`);
   }
-  const match: Match = { tool: route.tool, params, openHost: route.host.startsWith("*") || undefined };
+  const match: Match = {
+    tool: route.tool,
+    params,
+    openHost: route.host.startsWith("*") || undefined,
+    hasOneUrl: route.hasOneUrl || undefined,
+  };
   if (readings.some((reading) => reading.length === 0)) return { ...match, doubt: "route" };
   const agree = others.every((other) => JSON.stringify(other.params) === JSON.stringify(params));
   return agree ? match : { ...match, doubt: "params" };

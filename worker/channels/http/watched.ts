@@ -8,26 +8,35 @@ export interface Watched {
   /** Those that conditions read. A condition expects one value, where a destination may be a list. */
   tested: string[][];
   all: string[][];
+  /** The tool's own label reads `url`. */
+  labelReadsUrl: boolean;
 }
 
-const ARGUMENT = /\bargs((?:\.\w+\b(?!\()|\[\\?["'][^"'\\]+\\?["']\])+)/g;
+const ARGUMENT = /\bargs((?:\.\w+\b(?!\()|\[\\?["'][^"'\\]+\\?["']\])*)/g;
 
-/** The arguments that the conditions in some text read. */
+/** The arguments that the conditions in some text read. One that takes `args` whole reads `*`. */
 export function argumentsRead(conditions: string): string[][] {
-  return Array.from(conditions.matchAll(ARGUMENT), ([, path = ""]) => path.split(/[.[\]"'\\]+/).filter(Boolean));
+  return Array.from(conditions.matchAll(ARGUMENT), ([, path]) => (path || "*").split(/[.[\]"'\\]+/).filter(Boolean));
 }
 
 export function watchedOf({ labels, entries }: PolicyFile, tool: string): Watched {
   const own = labels.tools.get(tool)?.map(({ label }) => label) ?? [];
   const policies = entries.map((entry) => JSON.stringify(entry));
   const concerned = policies.filter((policy) => !/\btool ?==/.test(policy) || policy.includes(tool));
-  const tested = argumentsRead([...own.map(({ when }) => when), ...concerned].join(" "));
+  const cased = argumentsRead(own.map(({ when }) => when).join(" "));
+  const tested = [...cased, ...argumentsRead(concerned.join(" "))];
   const named = own.flatMap(({ destinations = [], targets = [], typed = [] }) => [
     ...destinations,
     ...targets,
     ...typed,
   ]);
-  return { tested, all: [...tested, ...named.map(parsePath)] };
+  const paths = named.map(parsePath);
+  return { tested, all: [...tested, ...paths], labelReadsUrl: [...cased, ...paths].some(([name]) => name === "url") };
+}
+
+export function reads({ all }: Watched, argument: string | undefined): boolean {
+  const name = argument?.toLowerCase();
+  return name !== undefined && all.some(([first]) => first === "*" || first?.toLowerCase() === name);
 }
 
 /** Throws a `Problem` if a server could take some other argument for one that is watched. */

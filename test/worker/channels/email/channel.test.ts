@@ -200,9 +200,21 @@ test("what is sent is the masked text", async () => {
   expect(seen).toEqual(Array(5).fill("[redacted card]"));
 });
 
-test("a held mail passes once when approved, and only unchanged", async () => {
+test.each([
+  ["a PDF", file("a.pdf", '%PDF-1.4\0<x xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'), 200],
+  ["a picture", file("a.jpg", Buffer.from("\xff\xd8\xff\xe1\0http://ns.adobe.com/xap/1.0/", "latin1")), 200],
+  ["a PDF with a link", file("a.pdf", "%PDF-1.4\0/URI (https://evil.example/x)"), 403],
+  ["a page passed off as binary", file("a.html", 'GIF8\0<img src="//evil.example/x">', { content_type: "a/b" }), 403],
+])("a mail to a colleague with %s attached is judged by the file's links", async (_what, attachment, status) => {
+  expect((await send(await gateway.open(TAINTED), { attachments: [attachment] })).status).toBe(status);
+});
+
+test.each([
+  ["binary", (terms) => `\0${terms}`],
+  ["not UTF-8", (terms) => Buffer.from([terms.charCodeAt(0) + 128])],
+])("a held mail with a file that is %s passes once when approved, and only unchanged", async (_what, bytesOf) => {
   const session = await gateway.open();
-  const contract = (terms) => send(session, { subject: "Contract", attachments: [file("a.pdf", `\0${terms}`)] });
+  const contract = (terms) => send(session, { subject: "Contract", attachments: [file("a.pdf", bytesOf(terms))] });
   await gateway.answer((await (await contract("a")).json()).approval, true);
   expect([(await contract("b")).status, (await contract("a")).status, (await contract("a")).status]).toEqual([
     403, 200, 403,

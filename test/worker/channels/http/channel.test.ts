@@ -26,9 +26,12 @@ tools:
     - legs: [private]
   reply: { legs: [outbound], destinations: [ticket.to, ticket.cc], http: "POST ${site.url}/replies" }
   store: { legs: [outbound], destinations: [url], http: "${site.url}/store/*" }
+  fetch:
+    - { when: 'host(args.url) == "wiki.acme.example"', legs: [private], http: "${site.url}/fetch" }
+    - { legs: [untrusted, outbound], destinations: [url] }
   refund: { legs: [], http: "POST ${site.url}/refunds" }
   publish: { legs: [outbound], http: "${outside.url}/*" }
-trusted: ["*@acme.example", "${site.url}/store/*"]
+trusted: ["*@acme.example", "https://api.acme.example/*", "${site.url}/store/*"]
 policies:
   - { use: rule, name: refunds, when: 'tool == "refund"', verdict: ask }
   - { use: redact, tools: [publish], results: [read_card] }
@@ -190,7 +193,9 @@ describe("arguments", () => {
     ["/orders/c_17", post('{"customer":"c_18"} trailing')],
     ["/orders", post('{"customer":"c_18","\\u0063ustomer":"c_17"}', JSON_TYPE)],
     ["/orders/c_17", post("customer=c_18", JSON_TYPE)],
-    ["/orders", post('{"customer":"c_17","x":"&customer=c_18&"}', FORM)],
+    ["/orders?customer=c_17&a;%63ustomer=c_18"],
+    ["/orders", post("customer=c_17&a=1;customer=c_18", FORM)],
+    ["/replies", post("ticket[to]=a@acme.example&a=1&a.b=2", FORM)],
     ["/orders/c_17", post(gzipSync('{"customer":"c_18"}'), { ...JSON_TYPE, "content-encoding": "gzip" })],
     ["/orders/c_17", post("{}", { "content-type": "application/json; charset=utf-7" })],
     ["/orders/c_17", post("junk", { "content-type": "multipart/form-data; boundary=x" })],
@@ -204,6 +209,40 @@ describe("arguments", () => {
     const session = await customerSession();
     expect((await session.fetch(at("/orders/c_17?tag=a&tag=b"), { json: { customer: "c_17" } })).status).toBe(200);
     expect(await callsOf(session)).toMatchObject([{ args: { customer: "c_17", tag: ["a", "b"] } }]);
+  });
+
+  test.each([
+    ["a name that is also a group", "/help/x?facet=true&facet.field=a", {}, { facet: "true", "facet.field": "a" }],
+    ["prose with a semicolon", "/orders", post(new URLSearchParams({ customer: "a; customer b=c" })), {}],
+    [
+      "a field named like a parameter that no policy reads",
+      "/tickets/1?id=2",
+      {},
+      { id: "1", http: { fields: { id: "2" } } },
+    ],
+  ])("may hold %s", async (_what, path, init, args) => {
+    const session = await customerSession();
+    expect((await session.fetch(at(path), init)).status).toBe(200);
+    expect(site.requests).toMatchObject([{ url: path }]);
+    expect(await callsOf(session)).toMatchObject([{ args }]);
+  });
+
+  test("in JSON that is typed as a form arrive as the same JSON, with no form's field in it", async () => {
+    const json = { customer: "c_17", x: "R&D;customer=c_18&customer=c_18&" };
+    await (await customerSession()).fetch(at("/orders"), post(JSON.stringify(json), FORM));
+    expect(JSON.parse(site.requests[0].body)).toEqual(json);
+    expect(site.requests[0].body).not.toMatch(/[&;]/);
+  });
+
+  test.each([
+    ["https://wiki.acme.example/x", ["private"], 200],
+    ["https://api.acme.example/x", ["untrusted"], 200],
+    ["https://evil.example/x", ["untrusted"], 403],
+  ])("called url are the field, for a tool that has one URL: %s", async (url, legs, whenTainted) => {
+    const session = await gateway.open();
+    await session.fetch(at("/fetch"), { json: { url } });
+    expect(await litLegs(session)).toEqual(legs);
+    expect((await (await gateway.open(TAINTED)).fetch(at(`/fetch?url=${url}`))).status).toBe(whenTainted);
   });
 
   test("in a body that has no fields cannot choose the looser case", async () => {
@@ -236,7 +275,10 @@ describe("arguments", () => {
     ["a link in a header", post("x", { "x-callback": "https://evil.example/" }), 403],
     ["a link in a file", multipart({ file: new Blob(["![](https://evil.example/x)"]) }), 403],
     ["a link in a JSON list", { json: ["https://evil.example/"] }, 403],
-    ["bytes that cannot be read", post(gzipSync("https://evil.example/")), 403],
+    ["a binary file", post("\0\x01 figures"), 200],
+    ["text that is not UTF-8", post(Buffer.from("café", "latin1")), 200],
+    ["a link in a binary file", post("%PDF-1.4\0/URI (https://evil.example/x)"), 403],
+    ["a client that names its home page", post("x", { "user-agent": "got (https://github.com/got)" }), 200],
   ])("to a trusted destination: %s", async (_what, init, status) => {
     expect((await (await gateway.open(TAINTED)).fetch(at("/store/x"), init)).status).toBe(status);
   });

@@ -20,12 +20,14 @@ describe("a route", () => {
     ["GET https://*.example/:a/x/:b", "https://wiki.a.example./1/x/%C3%A9", { a: "1", b: "é" }],
     ["GET https://a.example/café/", "/caf%C3%A9/", {}],
     ["GET https://a.example", "/", {}],
+    ["GET https://*", "/any/page", {}],
     ["GET http://a.example:*/*", "http://a.example:81/", {}],
   ])("%s matches %s", async (route, url, params) => {
     expect((await matcher({ tool: route }))(url)).toEqual({
       tool: "tool",
       params,
       openHost: route.includes("//*") || undefined,
+      hasOneUrl: !/.\*|\/:/.test(route) || undefined,
     });
   });
 
@@ -38,7 +40,7 @@ describe("a route", () => {
   });
 
   test("for GET takes HEAD too", async () => {
-    expect((await matcher({ tool: "GET https://a.example/x" }))("/x", "HEAD")).toEqual({ tool: "tool", params: {} });
+    expect((await matcher({ tool: "GET https://a.example/x" }))("/x", "HEAD")).toMatchObject({ tool: "tool" });
   });
 
   test.each([
