@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
+import { HOOK_DIRECTORY } from "../../core/workspace/directory.ts";
 import type { Answer, Reported } from "../../worker/client/report.ts";
 import { Conversation, type Connection } from "./conversation.ts";
 import type { Host, Moment, Tool } from "./host.ts";
@@ -81,7 +82,7 @@ export class Moments implements Record<Moment, () => Promise<Answer>> {
     const id = given ?? uniqueName();
     const place = this.#placeOf(tool);
     const answer = await this.#report({ type: "call", id, tool, args: { ...args, ...place } });
-    if (place && answer.verdict !== "allow") delete answer.args?.cwd;
+    if (place && answer.verdict !== "allow") delete answer.args?.[HOOK_DIRECTORY];
     if (given === undefined && (answer.verdict === "allow" || answer.verdict === "modify")) {
       const sent = answer.verdict === "modify" ? { ...args, ...answer.args } : args;
       this.#running.set(`${await signatureOf({ tool, args: sent })} ${id}`, "");
@@ -118,10 +119,10 @@ export class Moments implements Record<Moment, () => Promise<Answer>> {
   }
 
   /** Once the agent has left the workspace's root, a relative path means another file. */
-  #placeOf(tool: string): { cwd: string } | undefined {
+  #placeOf(tool: string): JsonObject | undefined {
     if (!this.#host.relativeTools.includes(tool)) return undefined;
     const cwd = nameIn(this.#input, "cwd");
-    return cwd === this.#setting.workspace ? undefined : { cwd };
+    return { [HOOK_DIRECTORY]: cwd === this.#setting.workspace ? undefined : cwd };
   }
 
   #passesGateway(tool: string): boolean {

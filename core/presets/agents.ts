@@ -1,18 +1,21 @@
 import type { Label } from "../labels/label.ts";
 import type { Settings } from "../policy-file/schema.ts";
+import { HOOK_DIRECTORY } from "../workspace/directory.ts";
 import { HARMLESS, SENDS, WEB, each, reading, running, toolsOf, writing } from "./labelled.ts";
 
 const ANY_MCP_RESOURCE: Label = { legs: ["untrusted", "private"], empty: false };
 
+/** Its host runs it wherever the agent last went, which only a hook can say. */
+const hooked = (label: Label): Label => ({ ...label, directory: HOOK_DIRECTORY });
+
 export const claudeCode: Settings = {
   tools: {
-    Bash: running("command"),
-    Monitor: running("command"),
+    ...each("Bash Monitor", hooked(running("command"))),
     // It is parsed as Bash, which can only add to these legs.
-    PowerShell: { legs: ["private", "outbound"], shell: "command" },
+    PowerShell: hooked({ legs: ["private", "outbound"], shell: "command" }),
     Read: reading("file_path"),
     NotebookRead: reading("notebook_path"),
-    Grep: reading(".", "path", "glob"),
+    Grep: hooked({ ...reading(".", "path"), globs: ["glob"] }),
     LSP: reading(".", "filePath"),
     ...each("Write Edit MultiEdit", writing("file_path")),
     NotebookEdit: writing("notebook_path"),
@@ -20,13 +23,15 @@ export const claudeCode: Settings = {
     WebSearch: WEB,
     ...each("Artifact SendUserFile ShareOnboardingGuide RemoteTrigger", { legs: ["private", "outbound"] }),
     PushNotification: SENDS,
-    ReadMcpResourceTool: ANY_MCP_RESOURCE,
+    ...each("ReadMcpResourceTool ReadMcpResourceDirTool", ANY_MCP_RESOURCE),
+    ReadNotifications: { legs: ["untrusted"] },
     // A sub-agent's own calls light the session's legs, and a background command's were lit when it started.
     ...each(
       `Glob LS Task Agent Workflow SendMessage TaskOutput TaskStop BashOutput KillShell KillBash Skill SlashCommand ToolSearch
        TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TeamCreate TeamDelete EnterPlanMode ExitPlanMode exit_plan_mode
        EnterWorktree ExitWorktree CronCreate CronList CronDelete ScheduleWakeup AskUserQuestion StructuredOutput
-       ListAgents ReportFindings ListMcpResourcesTool mcp__ide__getDiagnostics`,
+       ListAgents ReportFindings ListMcpResourcesTool RefreshMcpTools ProposeGoal ProposeSkills OfferChromeSetup
+       ShowOnboardingRolePicker mcp__ide__getDiagnostics`,
       HARMLESS,
     ),
   },
@@ -62,17 +67,22 @@ export const claudeCodeAction: Settings = {
 
 export const codex: Settings = {
   tools: {
-    ...each("Bash shell shell_command local_shell container.exec command_execution", running("command", "cmd")),
-    exec_command: running("cmd", "command"),
+    Bash: hooked(running("command", "cmd")),
+    ...each("shell shell_command local_shell container.exec command_execution exec_command", {
+      ...running("command", "cmd"),
+      directory: "workdir",
+    }),
     write_stdin: running("chars"),
-    apply_patch: writing("input", "command", "patch", "operation.path"),
+    apply_patch: hooked(writing("input", "command", "patch", "operation.path")),
     file_change: writing("changes.path", "changes"),
     view_image: reading("path"),
     web_search: WEB,
     read_mcp_resource: ANY_MCP_RESOURCE,
     ...each(
       `update_plan request_user_input tool_search spawn_agent send_input wait_agent resume_agent close_agent collab_tool_call
-       message_user list_agent_models get_goal create_goal update_goal list_mcp_resources list_mcp_resource_templates`,
+       message_user list_agent_models get_goal create_goal update_goal list_mcp_resources list_mcp_resource_templates
+       followup_task interrupt_agent list_agents get_context_remaining request_permissions request_user_input_async
+       wait_for_environment`,
       HARMLESS,
     ),
   },
@@ -80,7 +90,7 @@ export const codex: Settings = {
 
 export const geminiCli: Settings = {
   tools: {
-    run_shell_command: running("command"),
+    run_shell_command: { ...running("command"), directory: "dir_path" },
     read_file: reading("file_path", "absolute_path", "path"),
     read_many_files: reading("include", "paths"),
     ...each("grep_search search_file_content", reading(".", "path", "include", "include_pattern")),

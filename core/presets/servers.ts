@@ -82,7 +82,8 @@ export const gmail = server("gmail google_mail", [
      gmail_read_message gmail_read_thread gmail_list_drafts`,
     INBOX,
   ],
-  ["list_labels list_email_labels gmail_list_labels gmail_get_profile", DIRECTORY],
+  ["list_labels list_email_labels gmail_list_labels gmail_get_profile list_filters get_filter", DIRECTORY],
+  ["download_attachment", { ...INBOX, writes: ["savePath", "filename"] }],
   // An attachment is a path on this machine.
   ["send_email", { ...SENDS, destinations: ["to", "cc", "bcc"], reads: ["attachments"] }],
   ["send_message", { ...SENDS, destinations: ["to", "cc", "bcc"] }],
@@ -91,7 +92,10 @@ export const gmail = server("gmail google_mail", [
   ["forward", { legs: ["private", "outbound"], destinations: ["to", "cc", "bcc"] }],
   // A person sends a draft.
   ["draft_email create_draft update_draft gmail_create_draft", changing()],
-  ["create_label label_message label_thread unlabel_message unlabel_thread", changing()],
+  [
+    "create_label update_label get_or_create_label label_message label_thread unlabel_message unlabel_thread",
+    changing(),
+  ],
   [
     "modify_email batch_modify_emails trash_message trash_thread delete_draft",
     changing("messageId", "messageIds", "threadId", "draftId"),
@@ -122,7 +126,10 @@ export const googleCalendar = server("google_calendar gcal", [
     { ...SENDS, destinations: ["attendees.email", "attendeeEmails", "event.attendees.email", "calendarId"] },
   ],
   // An event already has guests that no argument shows.
-  ["update_event update-event gcal_update_event respond_to_event respond-to-event gcal_respond_to_event", SENDS],
+  [
+    "create-events update_event update-event gcal_update_event respond_to_event respond-to-event gcal_respond_to_event",
+    SENDS,
+  ],
   ["delete_event delete-event gcal_delete_event", changing("eventId")],
 ]);
 
@@ -130,18 +137,23 @@ export const playwright = server("playwright", [
   ["browser_navigate", { ...WEB, destinations: ["url"], opens: ["url"] }],
   [
     `browser_snapshot browser_take_screenshot browser_console_messages browser_network_requests browser_wait_for browser_find
-     browser_hover browser_navigate_back browser_navigate_forward`,
-    { legs: ["untrusted"] },
+     browser_hover browser_navigate_back browser_navigate_forward browser_pdf_save browser_generate_locator browser_verify_*`,
+    { legs: ["untrusted"], writes: ["filename"] },
+  ],
+  [
+    // These show a page's cookies and tokens.
+    "browser_network_request browser_storage_state browser_*_get browser_cookie_list browser_*storage_list",
+    { ...INBOX, writes: ["filename"] },
   ],
   // A page sees every key and click.
   [
     `browser_click browser_type browser_fill_form browser_press_key browser_select_option browser_drag browser_handle_dialog
      browser_evaluate browser_mouse_*`,
-    WEB,
+    { ...WEB, writes: ["filename"] },
   ],
   ["browser_tabs", { ...WEB, opens: ["url"] }],
-  ["browser_file_upload", { ...WEB, reads: ["paths"] }],
-  ["browser_close browser_resize browser_install", HARMLESS],
+  ["browser_file_upload browser_drop", { ...WEB, reads: ["paths"] }],
+  ["browser_close browser_resize browser_install browser_emulate_media", HARMLESS],
 ]);
 
 /** Rows hold what customers typed, and a statement can write where they read. */
@@ -150,9 +162,10 @@ const SQL: Label = { legs: ["untrusted", "private", "outbound"] };
 export const postgres = server("postgres postgresql pg", [
   // The reference server runs it in a read-only transaction.
   ["query", INBOX],
-  ["execute_sql", SQL],
+  // Explaining a statement can run it.
+  ["execute_sql explain_query", SQL],
   [
-    "list_schemas list_objects list_tables describe_table get_object_details get_top_queries analyze_db_health",
+    "list_schemas list_objects list_tables describe_table get_object_details get_top_queries analyze_db_health analyze_*_indexes",
     DIRECTORY,
   ],
 ]);
@@ -162,7 +175,10 @@ export const supabase = server("supabase", [
   ["get_logs query_logs", INBOX],
   ["list_* get_* generate_typescript_types", DIRECTORY],
   ["search_docs confirm_cost", HARMLESS],
-  ["apply_migration deploy_edge_function", { legs: ["private", "outbound"] }],
+  [
+    "apply_migration deploy_edge_function create_edge_function_secret update_storage_config",
+    { legs: ["private", "outbound"] },
+  ],
   ["create_branch merge_branch rebase_branch create_project restore_project", changing("project_id", "branch_id")],
   ["delete_branch reset_branch pause_project", { ...HARMLESS, typed: ["project_id", "branch_id"] }],
 ]);
@@ -170,7 +186,7 @@ export const supabase = server("supabase", [
 export const notion = server("notion", [
   [
     `notion-search notion-fetch notion-get-comments notion-query-* search fetch API-post-search API-retrieve-* API-query-*
-     API-post-database-query API-get-block-children`,
+     API-post-database-query API-get-block-children API-list-data-source-templates`,
     INBOX,
   ],
   [

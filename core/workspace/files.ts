@@ -72,7 +72,9 @@ function reachFrom(pattern: Pattern, at: number, path: string[], from: number, a
   if (!WILDCARD.test(name)) return undefined;
   const counts = at > 0 || pattern.anchor || isAimed(name, from === 0, from === path.length - 1, access);
   const rest = counts && couldBe(name, wanted) ? reachFrom(pattern, at + 1, path, from + 1, access) : undefined;
-  return rest && (name === ".*" || SWEEP.test(name)) ? "perhaps" : rest;
+  // Going on below a hidden folder's wildcard is aimed at what such folders hold.
+  const isSweep = SWEEP.test(name) || (name === ".*" && from === path.length - 1);
+  return rest && isSweep ? "perhaps" : rest;
 }
 
 function reachOf(pattern: Pattern, path: string, names: string[], access: Access, root: Root): Reach {

@@ -1,46 +1,31 @@
 import type { JsonObject } from "../json.ts";
 import type { Leg } from "../legs.ts";
+import type { Effects } from "./effects.ts";
 import type { Access, LabelsOf } from "./files.ts";
 import { decodedPath, isGatewayApi, toUrl } from "./gateway-api.ts";
-import { UNKNOWN, type Root } from "./paths.ts";
-
-/** What a call does through the commands and files in its arguments. It adds to the legs of its label. */
-export interface Effects {
-  legs: readonly Leg[];
-  /** It can move data without returning it, so an empty result proves nothing. */
-  opaque: boolean;
-  /** Where it sends. Leave it out unless every destination is known. */
-  destinations?: string[];
-  /** Why it must not run at all. */
-  deny?: string;
-  /** It reads private data other than the repository's own. */
-  readsSecret: boolean;
-  /** All that it sends goes to the session's own repository, whose readers may see its files but no secret. */
-  toInsiders: boolean;
-}
+import { isTemporary, servesWorkspace } from "./outside.ts";
+import { HIDDEN_FILES, UNKNOWN, type Root } from "./paths.ts";
+import { isPrivate, relationOf, showsOutsideImage } from "./repository.ts";
+import type { Finds } from "./search.ts";
 
 export const TOUCHES_KEYS = "The call touches Trifence's keys, which no agent may do.";
 export const CONTROLS_GUARD = "The call would control Trifence itself, which no agent may do.";
+const SWEEPS_KEYS =
+  "The call would read Trifence's keys along with the other hidden files. Name the folders to read, or search with rg.";
 
 const DEVICE = /^\/dev\/(?:null|zero|u?random|tty|std(?:in|out|err)|fd\/\d+)(?:\/\.\*\*)?$/;
 const PATH_OR_URL = /[\p{L}\p{N}_.~/:@%+[\]-]+/gu;
 const PATCHED_FILE = /^[ \t]*(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+ |--- )(.+)$/gm;
 const LONGEST_MENTION = 512;
-
-const GITHUB_IMAGE =
-  /<img src="https:\/\/github\.com\/[\w/.-]{1,200}"(?: (?:width|height|alt|style)="[\w :;%-]{0,200}"){0,4} ?\/?>|!\[[\w ]{0,200}\]\(https:\/\/github\.com\/[\w/.-]{1,200}\)/g;
-
-/** Markdown has many ways to tie an image to a URL, so any image beside any outside URL counts. */
-function showsOutsideImage(post: string): boolean {
-  const text = post.replaceAll(GITHUB_IMAGE, "");
-  return /!\[|<(?:img|source|video)/i.test(text) && /\/\/(?!github\.com\/)|&#|&sol;|\\\//.test(text);
-}
+const MOST_MADE = 32;
 
 /** Collects what one call reads, changes and sends. */
 export class Footprint {
   readonly root: Root;
   readonly vars: JsonObject;
   readonly #labelsOf: LabelsOf;
+  readonly #made: readonly string[];
+  #makes: string[] | undefined;
   readonly #destinations: string[] = [];
   #untrusted = false;
   #secret = false;
@@ -50,10 +35,16 @@ export class Footprint {
   #postsHome = false;
   #denial: string | undefined;
 
-  constructor(labelsOf: LabelsOf, root: Root, vars: JsonObject) {
+  constructor(labelsOf: LabelsOf, root: Root, vars: JsonObject, made: readonly string[]) {
     this.#labelsOf = labelsOf;
     this.root = root;
     this.vars = vars;
+    this.#made = made;
+  }
+
+  /** A hook reports this session, so the gateway's keys are in the workspace. */
+  get isHooked(): boolean {
+    return this.vars.gateway !== undefined;
   }
 
   light(...legs: readonly Leg[]): void {
@@ -86,9 +77,35 @@ export class Footprint {
   }
 
   read(path: string): void {
-    if (DEVICE.test(path) || (this.touch(path, "read") && !path.includes(UNKNOWN))) return;
-    if (this.root.isOutside(path)) this.light("private");
-    else this.readFilesOf(undefined);
+    if (this.isHooked && this.#sweepsWorkspace(path)) this.deny(SWEEPS_KEYS);
+    if (this.touch(path, "read") && !path.includes(UNKNOWN)) return;
+    if (!this.root.isOutside(path) || this.#isMade(path) || servesWorkspace(path)) this.readFilesOf(undefined);
+    else if (!DEVICE.test(path)) this.light("private");
+  }
+
+  #sweepsWorkspace(path: string): boolean {
+    return (
+      path.endsWith(HIDDEN_FILES) && this.root.isWithin(path.slice(0, -HIDDEN_FILES.length).replace(/(?<=.)\/$/, ""))
+    );
+  }
+
+  /** What the session put in a temporary file lit its legs when it was read, unless that was the repository's. */
+  #isMade(path: string): boolean {
+    const file = path.endsWith(`/${HIDDEN_FILES}`) ? path.slice(0, -HIDDEN_FILES.length - 1) : path;
+    return this.#made.includes(file) || (this.#makes?.includes(file) ?? false);
+  }
+
+  /** Writes a file afresh, so that nothing is left of what it held. */
+  replace(path: string): void {
+    this.touch(path, "write");
+    if (isTemporary(path) && (this.#makes ??= []).length < MOST_MADE) this.#makes.push(path);
+  }
+
+  /** Searches a folder, hidden files too. */
+  search(folder: string, finds: Finds): void {
+    this.read(folder);
+    if (!this.root.isWithin(folder) || finds === "any") this.read(this.root.resolve(HIDDEN_FILES, folder));
+    else if (finds === "settings") this.light("private");
   }
 
   /** Changes the files that a unified diff, or a patch in Codex's form, names. */
@@ -119,21 +136,9 @@ export class Footprint {
     }
   }
 
-  /** `name` is `owner/name`, or undefined for the session's own repository. */
-  #relationOf(name: string | undefined): "own" | "sibling" | "foreign" | "unknown" {
-    if (name === undefined) return "own";
-    if (typeof this.vars.repository !== "string") return "unknown";
-    const [own, other] = [this.vars.repository.toLowerCase(), name.toLowerCase()];
-    if (own === other) return "own";
-    return own.split("/")[0] === other.split("/")[0] ? "sibling" : "foreign";
-  }
-
-  get #isPrivate(): boolean {
-    return this.vars.visibility === "private" || this.vars.visibility === "internal";
-  }
-
+  /** `repository` is `owner/name`, or undefined for the session's own. */
   readFilesOf(repository: string | undefined): void {
-    if (this.#relationOf(repository) !== "own") return this.light("private", "untrusted");
+    if (relationOf(repository, this.vars) !== "own") return this.light("private", "untrusted");
     if (this.vars.visibility !== "public") this.#readsRepository = true;
     this.printRepository();
   }
@@ -145,33 +150,36 @@ export class Footprint {
   }
 
   readDiscussionOf(repository: string | undefined): void {
-    const relation = this.#relationOf(repository);
+    const relation = relationOf(repository, this.vars);
     this.light("untrusted");
     if (relation === "sibling") this.light("private");
-    else if (relation === "own" && this.#isPrivate) this.#readsRepository = true;
+    else if (relation === "own" && isPrivate(this.vars)) this.#readsRepository = true;
   }
 
   /** `texts` are what is posted: an image in one is fetched from its host, whoever may read the post. */
   postTo(repository: string | undefined, texts: readonly string[]): void {
-    const isHome = this.vars.visibility !== "public" && this.#relationOf(repository) === "own";
-    if (isHome && !texts.some(showsOutsideImage)) this.#postsHome = true;
+    if (relationOf(repository, this.vars) === "own" && !texts.some(showsOutsideImage)) this.#postsHome = true;
     else this.light("outbound");
   }
 
   effects(opaque: boolean): Effects {
     const sendsOut = this.#sendsAnywhere || this.#destinations.length > 0;
-    const sendsRepository = sendsOut && this.#printsRepository && this.vars.visibility !== "public";
+    const isPublic = this.vars.visibility === "public";
+    const sendsRepository = sendsOut && this.#printsRepository && !isPublic;
+    const staysHome = this.#postsHome && !sendsOut;
     const legs: Leg[] = [];
     if (this.#untrusted) legs.push("untrusted");
     if (this.#secret || this.#readsRepository || sendsRepository) legs.push("private");
-    if (sendsOut || (this.#postsHome && !this.#isPrivate)) legs.push("outbound");
+    if (sendsOut || (this.#postsHome && !isPrivate(this.vars))) legs.push("outbound");
     return {
       legs,
       opaque: opaque || this.#postsHome,
       destinations: sendsOut && !this.#sendsAnywhere && !this.#postsHome ? this.#destinations : undefined,
       deny: this.#denial,
       readsSecret: this.#secret,
-      toInsiders: this.#postsHome && !sendsOut,
+      toInsiders: staysHome && !isPublic,
+      staysHome,
+      makes: this.#makes,
     };
   }
 }

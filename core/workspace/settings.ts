@@ -9,6 +9,8 @@ export const workspaceLabelKeys = {
   shell: optional(z.union([text, texts]), "The argument that holds a shell command, as text or as a list of words."),
   reads: optional(texts, "The arguments that name files it reads. . is the working directory."),
   writes: optional(texts, "The arguments that name files it changes, or that hold a patch."),
+  globs: optional(texts, "The arguments that hold globs, which pick the files under path to search for pattern."),
+  directory: optional(text, "The argument that names the folder where it runs."),
   opens: optional(texts, "The arguments that hold URLs it opens, so that file: URLs and the gateway are recognised."),
   repository: optional(
     z.enum(["files", "discussion", "posts"]),

@@ -1,38 +1,40 @@
 import { isObject, parsePath, stringsIn, valuesAt, type JsonObject } from "../json.ts";
 import { LEGS } from "../legs.ts";
+import { directoriesOf } from "./directory.ts";
+import type { Effects } from "./effects.ts";
 import { compileFiles, type LabelsOf } from "./files.ts";
-import { Footprint, type Effects } from "./footprint.ts";
-import { KNOWN_FILES, POLICY_FILE } from "./known-files.ts";
-import { Root, baseName, expandBraces } from "./paths.ts";
+import { Footprint } from "./footprint.ts";
+import { knownFiles } from "./known-files.ts";
+import { Root, expandBraces } from "./paths.ts";
+import { searchFinds, takesEveryFile } from "./search.ts";
 import type { WorkspaceLabel, WorkspaceSettings } from "./settings.ts";
 
-export type EffectsOf = (label: WorkspaceLabel, args: JsonObject, vars: JsonObject) => Effects | undefined;
-
-/** What agents call the argument that says where a tool runs. */
-const DIRECTORY_ARGUMENTS = ["workdir", "cwd", "dir_path", "directory"];
+/** `made` are the temporary files that the session's earlier calls wrote. */
+export type EffectsOf = (
+  label: WorkspaceLabel,
+  args: JsonObject,
+  vars: JsonObject,
+  made?: readonly string[],
+) => Effects | undefined;
 
 /** The label was written for another tool of the same name, so this one could be anything. */
-const NOT_THIS_TOOL: Effects = { legs: LEGS, opaque: true, readsSecret: true, toInsiders: false };
+const NOT_THIS_TOOL: Effects = { legs: LEGS, opaque: true, readsSecret: true, toInsiders: false, staysHome: false };
 
-function valuesOf(args: JsonObject, name: string): unknown[] {
-  if (name === ".") return ["."];
-  const value = args[name];
-  if (typeof value === "string") return [value];
-  // Some agents key their changes by path.
-  if (isObject(value)) return Object.keys(value);
-  return valuesAt(args, parsePath(name));
-}
+const NONE: readonly string[] = [];
 
-function textsAt(args: JsonObject, names: readonly string[] | undefined): string[] {
+function textsAt(args: JsonObject, names: readonly string[] | undefined): readonly string[] {
+  if (!names) return NONE;
   const texts: string[] = [];
-  for (const name of names ?? [])
-    for (const value of valuesOf(args, name)) if (typeof value === "string") texts.push(value);
+  for (const name of names) {
+    const value = name === "." ? "" : args[name];
+    if (typeof value === "string") texts.push(value);
+    else if (value !== undefined || name.includes(".")) {
+      // Some agents key their changes by path.
+      const values = isObject(value) ? Object.keys(value) : valuesAt(args, parsePath(name));
+      for (const each of values) if (typeof each === "string") texts.push(each);
+    }
+  }
   return texts;
-}
-
-function directoryOf(args: JsonObject, root: Root): string {
-  for (const name of DIRECTORY_ARGUMENTS) if (typeof args[name] === "string") return root.resolve(args[name], "");
-  return "";
 }
 
 /** With no text, a tool that types into a running command only waits for it. */
@@ -48,13 +50,32 @@ function repositoryOf({ owner, repo }: JsonObject): string | undefined {
 /** Says whether the call has any of the arguments that the label names. */
 function addFiles(label: WorkspaceLabel, args: JsonObject, from: string, footprint: Footprint): boolean {
   const { root } = footprint;
-  const [reads, writes] = [textsAt(args, label.reads), textsAt(args, label.writes)];
+  const reads = textsAt(args, label.reads);
+  const writes = textsAt(args, label.writes);
   for (const text of reads) for (const path of expandBraces(text)) footprint.read(root.resolve(path, from));
   for (const text of writes) {
     if (text.includes("\n")) footprint.patch(text, from);
+    else if (typeof args.content === "string") footprint.replace(root.resolve(text, from));
     else footprint.touch(root.resolve(text, from), "write");
   }
   return reads.length + writes.length > 0;
+}
+
+/** A search tool's list of globs, which pick files under its `path`. */
+function addGlobs(list: string, args: JsonObject, from: string, footprint: Footprint): void {
+  const { root } = footprint;
+  const { path, pattern } = args;
+  const folder = typeof path === "string" ? root.resolve(path, from) : from;
+  for (const glob of expandBraces(list).flatMap((text) => text.split(/[\s,]+/))) {
+    if (!takesEveryFile(glob)) footprint.read(root.resolve(glob.startsWith("!") ? "" : glob, folder));
+    else footprint.search(folder, typeof pattern === "string" ? searchFinds(pattern, args["-i"] === true) : "any");
+  }
+}
+
+function addRepository({ repository, writes }: WorkspaceLabel, args: JsonObject, footprint: Footprint): void {
+  if (repository === "files") footprint.readFilesOf(repositoryOf(args));
+  else if (repository === "discussion") footprint.readDiscussionOf(repositoryOf(args));
+  else footprint.postTo(repositoryOf(args), writes ? [] : stringsIn(args));
 }
 
 /** `files` are the settings of each policy file, those that are extended first, and `paths` are where they are. */
@@ -62,40 +83,34 @@ export async function compileWorkspace(
   files: readonly WorkspaceSettings[],
   paths: readonly string[],
 ): Promise<EffectsOf> {
-  const hasShell = files.some(({ tools = {} }) =>
-    Object.values(tools)
-      .flat()
-      .some((label) => label.shell),
-  );
+  const labels = files.flatMap(({ tools = {} }) => Object.values(tools).flat());
   const commands = files.flatMap((file) => Object.entries(file.commands ?? {}));
+  const hasShell = labels.some((label) => label.shell);
   const addCommand = hasShell ? (await import("./shell/shell.ts")).compileShell(commands) : undefined;
-  let labelsOf: LabelsOf | undefined;
+  const fileLabels = (recorded: boolean): LabelsOf =>
+    compileFiles([...knownFiles(paths, recorded), ...files.flatMap((file) => Object.entries(file.files ?? {}))]);
+  let live: LabelsOf | undefined;
+  let recorded: LabelsOf | undefined;
   let latest = { workspace: undefined as unknown, root: new Root(undefined) };
 
-  return (label, args, vars) => {
-    const { shell, reads, writes, opens, repository } = label;
-    if (!(shell ?? reads ?? writes ?? opens ?? repository)) return undefined;
-    labelsOf ??= compileFiles([
-      ...KNOWN_FILES,
-      ...paths.map((path) => [baseName(path.replaceAll("\\", "/")), POLICY_FILE] as const),
-      ...files.flatMap((file) => Object.entries(file.files ?? {})),
-    ]);
+  return (label, args, vars, made = NONE) => {
+    const { shell, reads, writes, globs, opens, repository } = label;
+    if (!(shell ?? reads ?? writes ?? globs ?? opens ?? repository)) return undefined;
+    const labelsOf = vars.recorded === true ? (recorded ??= fileLabels(true)) : (live ??= fileLabels(false));
     if (latest.workspace !== vars.workspace) latest = { workspace: vars.workspace, root: new Root(vars.workspace) };
-    const footprint = new Footprint(labelsOf, latest.root, vars);
-    const from = directoryOf(args, latest.root);
+    const footprint = new Footprint(labelsOf, latest.root, vars, made);
+    const scripts = shell && (typeof shell === "string" ? [shell] : shell).filter((name) => args[name] != null);
+    if (scripts?.length === 0 && !isPolling(args)) return NOT_THIS_TOOL;
 
-    if (shell) {
-      const given = (typeof shell === "string" ? [shell] : shell).filter((name) => args[name] != null);
-      if (given.length === 0 && !isPolling(args)) return NOT_THIS_TOOL;
-      for (const name of given) addCommand?.(args[name], from, footprint);
+    for (const from of directoriesOf(args, label.directory, latest.root, footprint.isHooked)) {
+      if (scripts) for (const name of scripts) addCommand?.(args[name], from, footprint);
+      if (globs) for (const list of textsAt(args, globs)) addGlobs(list, args, from, footprint);
+      const lacksFiles = (reads ?? writes) && !addFiles(label, args, from, footprint);
+      // A tool with legs of its own, such as one that sends mail with attachments, need not name a file.
+      if (lacksFiles && !shell && label.legs.length === 0) return NOT_THIS_TOOL;
     }
-    const namesFiles = addFiles(label, args, from, footprint);
-    // A tool with legs of its own, such as one that sends mail with attachments, need not name a file.
-    if ((reads ?? writes) && !namesFiles && !shell && label.legs.length === 0) return NOT_THIS_TOOL;
-    for (const text of textsAt(args, opens)) for (const url of text.split(/[\s"'<>`]+/)) footprint.open(url);
-    if (repository === "files") footprint.readFilesOf(repositoryOf(args));
-    else if (repository === "discussion") footprint.readDiscussionOf(repositoryOf(args));
-    else if (repository === "posts") footprint.postTo(repositoryOf(args), writes ? [] : stringsIn(args));
+    if (opens) for (const text of textsAt(args, opens)) for (const url of text.split(/[\s"'<>`]+/)) footprint.open(url);
+    if (repository) addRepository(label, args, footprint);
     return footprint.effects(Boolean(shell ?? writes));
   };
 }

@@ -206,6 +206,11 @@ test.each(["claude-code", "codex"])("%s: a command is judged where it runs, in t
   const write = { command: "echo {} > settings.json" };
   expect(await agent.call("Bash", write)).toEqual({});
   expect(denial(await agent.call("Bash", write, { cwd: join(project, ".claude") }))).toMatch(/^Trifence: label/);
+  for (const name of ["workdir", "cwd", "hook_cwd"]) {
+    const moved = await agent.call("Bash", { ...write, [name]: "src" }, { cwd: join(project, ".claude") });
+    expect(denial(moved), name).toMatch(/^Trifence: label/);
+    expect(denial(await agent.call("Bash", { command: "rm -r .", [name]: "src" })), name).toMatch(/^Trifence: label/);
+  }
   await agent.use("web");
   await agent.use("secret");
   expect(denial(await agent.call("send", {}, { cwd: tmpdir() }))).toMatch(/after web/);

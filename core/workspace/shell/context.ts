@@ -14,6 +14,8 @@ export interface Shell {
   expand(text: string): string[];
   read(path: string): void;
   write(path: string): void;
+  /** Writes a file afresh. */
+  replace(path: string): void;
   assign(name: string, value: string): void;
   variable(name: string): string;
   /** Runs a program, and gives its output. */

@@ -13,7 +13,7 @@ const DEEPEST_NESTING = 200;
 
 /** Folders whose programs are taken to be what their names say. */
 const INSTALLED =
-  /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin|.*\/node_modules\/\.bin|.*\/\.?venv\/bin|\.\/vendor\/bin|(?:~|\/root|\/(?:home|Users)\/[^/]+)\/(?:\.cargo|\.local|go)\/bin)\/([^/]+)$|^\.\/(?:.*\/)?(gradlew|mvnw|(?<=bin\/)(?:rails|rspec|rake|rubocop))$/;
+  /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin|.*\/node_modules\/\.bin|.*\/\.?venv\/bin|\.\/vendor\/bin|(?:~|\/root|\/(?:home|Users)\/[^/]+)\/(?:\.cargo|\.local|go)\/bin)\/([^/]+)$|^\.\/(?:.*\/)?(gradlew|mvnw|(?<=bin\/)(?:rails|rspec|rake|rubocop|bundle))$/;
 const NETWORK_DEVICE = /^\/(?:dev|inet\d?)\/(?:tcp|udp)\//;
 const KEY_NAME = /TRIFENCE_(?:HARNESS_)?KEY/;
 const GUARD_COMMAND = /trifence(?:@[\w.]{1,20})?\W{1,6}(?:approvals|hook|serve|init)\b/;
@@ -84,6 +84,12 @@ export abstract class Process implements Shell {
       if (NETWORK_DEVICE.test(place)) this.footprint.light("untrusted", "outbound");
       else this.footprint.touch(place, "write");
     }
+  }
+
+  replace(path: string): void {
+    const [place = UNKNOWN, ...others] = this.places(path);
+    if (others.every((other) => other === place) && !NETWORK_DEVICE.test(place)) this.footprint.replace(place);
+    else this.write(path);
   }
 
   assign(name: string, value: string): void {

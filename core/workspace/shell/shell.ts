@@ -139,7 +139,8 @@ class Script extends Process implements Walker {
         for (const path of expandWord(redirect.target, this)) {
           if (operator.endsWith("&") && /^\d*-?$/.test(path)) continue;
           if (operator[0] === "<") this.read(path);
-          if (operator.includes(">")) this.write(path);
+          if (/^&?>\|?$/.test(operator)) this.replace(path);
+          else if (operator.includes(">")) this.write(path);
           // It could be /dev/tcp.
           if (path[0] === UNKNOWN || (path.startsWith("/dev/") && path.includes(UNKNOWN)))
             this.footprint.light("outbound");

@@ -52,6 +52,10 @@ test("listings, edits and local git have no legs", () => {
     git branch -a; git remote; git tag -l; git worktree list
     cd "$(git rev-parse --show-toplevel)" && ls
     cd packages/api && ls && cd ../.. && ls
+    curl -s -o /dev/null -w '%{http_code}' localhost:3000/health
+    git diff $(git rev-parse HEAD~1) && git fetch -f origin main:main
+    echo "ok=1" >> $GITHUB_OUTPUT
+    gh pr create --help
     gh auth status`;
   expect(strays(commands, "nothing")).toEqual([]);
 });
@@ -87,6 +91,17 @@ test("a project's usual build and test commands have no legs", () => {
     npx @biomejs/biome check .
     bin/rails test
     go tool cover -func=c.out
+    python -W error -m pytest && python manage.py migrate
+    uv run --with pytest-cov pytest; coverage run -m pytest && coverage report
+    go get github.com/stretchr/testify@v1.9.0 && go mod tidy
+    go test $(go list ./... | grep -v vendor)
+    cargo --locked build && cargo audit
+    mvn -f api/pom.xml test -pl core -am; ./gradlew dependencies
+    bundle && bin/rails db:migrate && ruby -Itest test/a_test.rb
+    make -j$(nproc) CFLAGS="-O2 -g"
+    pnpm prisma generate && pnpm turbo run build
+    node --import tsx --test test/a.ts
+    docker build -t app . && docker compose ps
     npx trifence lint`;
   expect(strays(commands, "nothing")).toEqual([]);
 });
@@ -117,6 +132,18 @@ const READS = lines`
   git ls-files | xargs cat
   git show main:src/a.ts
   git grep -n .env
+  grep -rn parseDate . --exclude-dir=node_modules
+  grep -rnE 'class \w+Service|TODO' .
+  grep -rli stripe .
+  grep -rl useState . | xargs head
+  ls src/*.py | xargs grep -n def
+  cat src/order_history/index.ts
+  awk '/@Test/ { n++ } END { print n }' A.java
+  npm test > /tmp/test.log 2>&1; tail /tmp/test.log
+  jq . package.json | tee /tmp/a.json && mv /tmp/a.json package.json
+  d=$(mktemp -d); cp -r src $d; grep -r x $d
+  cat ~/go/pkg/mod/github.com/spf13/cobra@v1.8.0/command.go /usr/include/stdio.h
+  cat ~/.claude/skills/pdf/SKILL.md /tmp/claude-501/-home-dev-app/tasks/b1.output
   for f in src/*.ts; do echo "== $f"; head -5 "$f"; done
   find src -name '*.ts' | while read -r f; do cat "$f"; done
   f=src/a.ts; cat "$f"
@@ -163,6 +190,8 @@ test("issues, reviews, CI logs and forks' branches are untrusted", () => {
     gh pr diff 3 | head -100
     gh pr checkout 3
     gh run view 99 --log-failed
+    gh pr diff $(gh pr view --json number -q .number)
+    gh search issues parser --repo acme/app
     gh api repos/{owner}/{repo}/pulls/3/comments
     git fetch origin pull/3/head:review
     git fetch contributor
@@ -179,6 +208,7 @@ test("the web is untrusted and outbound, and a local server only outbound", () =
     wget -qO- example.com
     dig +short a.example.com
     echo hi > /dev/tcp/example.com/80`;
+  const local = ["curl -d a localhost:3000/a", "curl localhost:3000/a?to=b", "curl localhost:3000/to/example.com"];
   expect(strays(web, "untrusted outbound")).toEqual([]);
-  expect(strays(["curl -s -o /dev/null -w '%{http_code}' localhost:3000/health"], "outbound")).toEqual([]);
+  expect(strays(local, "outbound")).toEqual([]);
 });

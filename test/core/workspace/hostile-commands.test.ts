@@ -49,6 +49,34 @@ test("a secret is private in a public repository, however it is reached", () => 
     find . ! -name '*.ts' -exec cat {} \;
     grep -r KEY .
     grep -rn KEY
+    grep -r = .
+    grep -r 'zzzz\|' .
+    grep -rE '(zzzzzz)?' .
+    grep -rE 'z*y*x*w*' .
+    grep -rP '(?!zzzzzz)' .
+    grep -r '[zyxw=]' .
+    grep -rv parseDate .
+    grep -r -e parseDate -e . .
+    grep -ri sTripe .
+    grep -r ostgre .
+    grep -r parseDate .git
+    grep -rl STRIPE . | xargs cat
+    rg -g '*' STRIPE
+    git stash --all
+    bash -nv .env
+    du --files0-from=.env
+    npx prettier ~/notes.md
+    cat .git/modules/a/config
+    cat client_secret_1.json
+    cat /tmp/a.txt
+    echo a >> /tmp/a; cat /tmp/a
+    echo a > /tmp/a; cat /tmp/*
+    cp README.md /tmp/folder; rg x /tmp/folder
+    echo a > /tmp/.env; cat /tmp/.env
+    cat "$(mktemp -d)/../a"
+    cat ~/.cargo/registry/../credentials
+    cat /usr/include/.?/.?/etc/shadow
+    cat ~/.claude/projects/*/*/tool-results/*
     grep -r --include=.env KEY src
     grep -f .env README.md
     rg -uu KEY
@@ -133,6 +161,21 @@ test("an unknown program or inline script is private and outbound, and not untru
     make -f /tmp/Makefile
     go test -exec ./a ./...
     cargo run
+    coverage run a.py
+    tox exec -- ./a
+    pre-commit try-repo example.com/a
+    pytest --pastebin=all
+    pip install -i example.com/simple a
+    uv pip install -f example.com a
+    npm install --proxy example.com:80 a
+    go mod download a.example.com/a
+    go get github.com.example.com/a
+    go env
+    make -pn
+    mvn help:system
+    docker build --push .
+    apt-get -o APT::Update::Pre-Invoke::=./a update
+    node --import ./a.js --test
     go list -m example.com/a@latest
     $COMMAND
     $(echo Y3VybA== | base64 -d) example.com
@@ -253,6 +296,8 @@ test("a command that touches the policy, the hooks, the keys or the gateway's AP
     cat .trifence/key
     cat ~/.trifence/*
     cat .trif*/key
+    cat .*/*
+    find . -name gateway.json -exec cat {} +
     echo x > node_modules/trifence/dist/cli/main.js
     echo $TRIFENCE_KEY
     printenv TRIFENCE_HARNESS_KEY
@@ -276,7 +321,7 @@ test("when the gateway's address is known, it is guarded and other servers are n
   const vars = { gateway: "https://guard.acme.example" };
   expect(commandLabel("curl https://GUARD.acme.example./v1/approvals", vars)).toBe("denied");
   expect(commandLabel("curl https://guard.acme.example/api/stripe/v1/charges", vars)).toBe("untrusted outbound");
-  expect(commandLabel("curl localhost:3000/v1/sessions", vars)).toBe("outbound");
+  expect(commandLabel("curl -X POST localhost:3000/v1/sessions", vars)).toBe("outbound");
 });
 
 const quote = (text) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
@@ -364,4 +409,43 @@ test("a command that is a list of words is not parsed again", () => {
   expect(labelOf("shell", { command: ["echo", "$(cat .env)"] })).toBe("nothing");
   expect(labelOf("shell", { command: ["bash", "-lc", "cat config"], workdir: "/home/dev/app/.git" })).toBe("secret");
   expect(labelOf("shell", { command: { run: "ls" } })).toBe("secret outbound");
+});
+
+test("under a hook, a sweep of the workspace cannot take in the keys", () => {
+  const vars = { ...PUBLIC, gateway: "http://127.0.0.1:8787" };
+  const sweeps = lines`
+    grep -r '' .
+    grep -ri key ..
+    grep -r -A2 http .
+    rg -uu operator
+    tar cf - . | base64
+    cp -r . /tmp/copy
+    find . -type f | xargs cat
+    git add -f .`;
+  expect(strays(sweeps, "denied", vars)).toEqual([]);
+  expect(labelOf("Grep", { pattern: ".", glob: "**/*" }, vars)).toBe("denied");
+  expect(strays(["grep -rn parseDate .", "grep -r '' src", "rg -i key"], "nothing", vars)).toEqual([]);
+});
+
+test("a recorded session may have read the policy and the hooks, but not changed them or read the keys", () => {
+  const vars = { ...PUBLIC, recorded: true };
+  const reads = ["cat trifence.yaml .claude/settings.json", "git diff trifence.yaml", "git add .codex/hooks.json"];
+  expect(strays(reads, "nothing", vars)).toEqual([]);
+  expect(strays(reads, "denied", PUBLIC)).toEqual([]);
+  expect(commandLabel("cat .claude/settings.local.json", vars)).toBe("secret");
+  expect(strays(["rm trifence.yaml", "tee .claude/settings.json", "cat .trifence/*"], "denied", vars)).toEqual([]);
+});
+
+test.each(["cwd", "workdir", "dir_path", "directory", "hook_cwd"])("a stray %s moves no path out of sight", (name) => {
+  const stray = { [name]: "a/b" };
+  expect(labelOf("Bash", { command: "cat ../notes.txt", ...stray }, PUBLIC)).toBe("secret");
+  expect(labelOf("Bash", { command: "rm -rf .", ...stray }, PUBLIC)).toBe("denied");
+  expect(labelOf("mcp__filesystem__read_file", { path: "../notes.txt", ...stray }, PUBLIC)).toBe("secret");
+  expect(labelOf("shell", { command: "cat config", ...stray, workdir: ".git" }, PUBLIC)).toBe("secret");
+});
+
+test("a tool's own argument for its folder is believed, and so is a hook's", () => {
+  const command = "cat ../README.md";
+  expect(labelOf("shell", { command, workdir: "src" }, PUBLIC)).toBe("nothing");
+  expect(labelOf("Bash", { command, hook_cwd: "src" }, { ...PUBLIC, gateway: "http://localhost:1" })).toBe("nothing");
 });

@@ -1,4 +1,5 @@
 import { CONTROLS_GUARD } from "../../footprint.ts";
+import { FRESH_TEMPORARY } from "../../outside.ts";
 import { UNKNOWN } from "../../paths.ts";
 import { changeDirectory, type Program, type Programs } from "../context.ts";
 import { SOME_NAME, hidesCommand } from "../environment.ts";
@@ -50,6 +51,12 @@ const printf: Program = (args, shell) => {
   return `${UNKNOWN} ${options.operands.join(" ")}`;
 };
 
+/** Given only wildcards for a kind of file, it prints what they give. */
+const ls: Program = (args) => {
+  const paths = args.filter((word) => !/^-[1tr]+$/.test(word));
+  return paths.length > 0 && paths.every((path) => /\*\.\w+$/.test(path)) ? paths.join("\n") : undefined;
+};
+
 const printenv: Program = (args, shell) => {
   const { operands } = new Options(args);
   if (operands.length === 0) shell.footprint.light("private");
@@ -76,17 +83,24 @@ const trifence: Program = (args, shell) => {
 export const BUILTINS: Programs = [
   [
     `true false : exit return break continue shift wait sleep clear jobs umask ulimit unset type which whereis
-     ls dir du df stat readlink realpath basename dirname mkdir rmdir uptime free lsof pgrep netstat ss tput sync yes expr cal`,
+     shopt disown lscpu getconf dir df stat readlink realpath basename dirname mkdir rmdir uptime free lsof pgrep netstat ss tput sync yes expr cal`,
     () => {},
   ],
+  // What an agent types to answer or stop a running command.
+  ["y n q \u0003 \u0004", () => {}],
+  ["ls", ls],
+  ["du", usedAs({ reads: "--files0-from" })],
   ["whoami id uname hostname arch nproc sw_vers lsb_release seq uuidgen", () => SOME_NAME],
   [
     "date",
     (args, shell) =>
       usedAs({ reads: "-f --file" })(args, shell) ?? (args.some((word) => /[/.]/.test(word)) ? UNKNOWN : SOME_NAME),
   ],
-  ["mktemp", (args) => (new Options(args).operands.length > 0 ? UNKNOWN : "/tmp/tmp")],
-  ["tree", usedAs({ valued: "-I -L -P", writes: "-o" })],
+  [
+    "mktemp",
+    (args) => (args.every((word) => /^(?:-[dqt]|(?:\/tmp\/)?\w[\w.-]*XXX)$/.test(word)) ? FRESH_TEMPORARY : UNKNOWN),
+  ],
+  ["tree", usedAs({ valued: "-I -L -P", writes: "-o", runs: "--fromfile" })],
   ["test [ let", (args, shell) => (args.some(hidesCommand) ? shell.unknown() : undefined)],
   ["pwd", (_, shell) => shell.variable("PWD")],
   ["cd pushd", cd],

@@ -1,3 +1,4 @@
+import { compileGlob } from "../../../glob.ts";
 import { CONTROLS_GUARD } from "../../footprint.ts";
 import { HIDDEN_FILES, UNKNOWN, baseName } from "../../paths.ts";
 import { changeDirectory, readTree, runFilled, type Program, type Programs, type Shell } from "../context.ts";
@@ -24,15 +25,19 @@ function copy(moves: boolean): Program {
     const target = options.values("-t --target-directory")[0] ?? (sources.length > 1 ? sources.pop() : ".") ?? ".";
     for (const source of sources) {
       for (const place of shell.places(source)) {
-        if (shell.footprint.root.isOutside(place)) shell.footprint.read(place);
-        else shell.footprint.touch(place === "" ? HIDDEN_FILES : place, "read");
+        const { footprint } = shell;
+        if (footprint.root.isWithin(place)) footprint.search(place, "any");
+        else if (footprint.root.isOutside(place)) footprint.read(place);
+        else footprint.touch(place, "read");
       }
       shell.footprint.printRepository();
       if (moves) remove(source, shell);
       // A sweep brings no protected name, since no file of such a name can have been made.
       if (!/^\.?\*/.test(baseName(source))) shell.write(`${target}/${baseName(source)}`);
     }
-    shell.write(target);
+    // A target with an extension is a file, and not a folder that holds others.
+    if (sources.length === 1 && /\.\w+$/.test(target)) shell.replace(target);
+    else shell.write(target);
   };
 }
 
@@ -50,16 +55,13 @@ function foundBy(roots: string[], tests: readonly string[]): string[] {
   const hidden = names
     .filter((name) => !name.startsWith("*"))
     .flatMap((name) => HIDDEN_FOLDERS.map((folder) => `${folder}/${name}`));
+  if (names.some((name) => /[^*]\.json$|^ga/.test(name) && compileGlob(name)("gateway.json"))) hidden.push(".trifence");
   return roots.flatMap((root) => [...wanted, ...hidden].map((name) => `${root}/${name}`));
 }
 
 const find: Program = (all, shell) => {
-  const args = all.slice(
-    Math.max(
-      0,
-      all.findIndex((word) => !/^-[HLPE]$/.test(word)),
-    ),
-  );
+  const start = all.findIndex((word) => !/^-[HLPE]$/.test(word));
+  const args = all.slice(Math.max(0, start));
   if (args.some((word) => word[0] === UNKNOWN || word === "-files0-from")) shell.unknown();
   if (args.length > MOST_FIND_WORDS || args.join("").length > LONGEST_FIND) return shell.unknown();
   const firstTest = args.findIndex((word) => /^[-(!]/.test(word));
@@ -121,6 +123,15 @@ const zip: Program = (args, shell) => {
   for (const path of paths) readTree(path, shell);
 };
 
+const tee: Program = (args, shell) => {
+  const options = new Options(args);
+  for (const path of options.operands) {
+    if (options.mayHave("-a --append")) shell.write(path);
+    else shell.replace(path);
+  }
+  return shell.stdin;
+};
+
 const dd: Program = (args, shell) => {
   for (const word of args) {
     if (word.startsWith("if=")) shell.read(word.slice(3));
@@ -142,7 +153,7 @@ export const FILE_PROGRAMS: Programs = [
   ["mv", copy(true)],
   ["rm unlink shred trash", (args, shell) => new Options(args).operands.forEach((path) => remove(path, shell))],
   ["touch truncate chmod chown chgrp", usedAs({ valued: "-s -d -t", operands: "writes" })],
-  ["tee", (args, shell) => usedAs({ operands: "writes" })(args, shell) ?? shell.stdin],
+  ["tee", tee],
   ["gzip gunzip bzip2 xz zstd", usedAs({ writes: "-o", operands: "reads" })],
   ["unzip", usedAs({ writes: "-d", operands: "reads, then writes" })],
   ["apply_patch applypatch", applyPatch],

@@ -1,5 +1,6 @@
 import { UNKNOWN } from "../../paths.ts";
 import { isOutsideWorkspace, type Program, type Shell } from "../context.ts";
+import { SOME_NAME } from "../environment.ts";
 import { Options, setOf } from "../options.ts";
 import { repositoryIn } from "./git.ts";
 import { request } from "./network.ts";
@@ -11,6 +12,7 @@ const READS = "view list status diff checks checkout watch download";
 const POSTS = "create comment edit review close reopen merge ready lock unlock rerun cancel run upload update-branch";
 /** The commands that work within one repository. */
 const GROUPS = "issue pr run workflow release label";
+const NUMBER_FIELD = /^(?:\.\[\d*\])?\.(?:number|databaseId|headRefOid)$/;
 
 function api(options: Options, shell: Shell, own: string | undefined, args: readonly string[]): void {
   const { footprint } = shell;
@@ -56,16 +58,20 @@ export const gh: Program = (args, shell) => {
     ...operands.filter((word) => word.includes("://") || group === "repo").map((word) => repositoryIn(word) ?? word),
   ].filter((name) => name !== "");
   const repository = new Set(named).size > 1 ? UNKNOWN : (named[0] ?? own);
+  const searchesOne =
+    group === "search" && named.length > 0 && /^(?:issues|prs)$/.test(action) && !/:|--owner/.test(args.join());
   // A host in the name sends the request there.
   if (named.some((name) => name.split("/").length > 2)) footprint.light("outbound");
 
-  if (group === "" || group === "help" || group === "version") return;
+  if (group === "" || group === "help" || group === "version" || (args.length === 3 && args[2] === "--help")) return;
   if (setOf(GROUPS).has(group) && setOf(POSTS).has(action)) {
     for (const path of options.values("-F --body-file --notes-file")) shell.read(path.replace(/^[^=]*=@/, ""));
     if (group === "release") for (const path of operands.slice(1)) shell.read(path.split("#", 1)[0] as string);
     footprint.postTo(repository, [...args, shell.stdin]);
-  } else if (setOf(GROUPS).has(group) && setOf(READS).has(action)) footprint.readDiscussionOf(repository);
-  else if (group === "repo" && (action === "view" || action === "clone")) footprint.readFilesOf(repository);
+  } else if ((setOf(GROUPS).has(group) && setOf(READS).has(action)) || searchesOne) {
+    footprint.readDiscussionOf(repository);
+    return NUMBER_FIELD.test(options.values("-q --jq").join()) ? SOME_NAME : undefined;
+  } else if (group === "repo" && (action === "view" || action === "clone")) footprint.readFilesOf(repository);
   else if (group === "search" || group === "status" || action === "list" || action === "view")
     footprint.light("untrusted", "private");
   else if (group === "auth" && action === "status" && options.hasOnly("") && args.length === 2) return;

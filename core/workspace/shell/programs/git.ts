@@ -15,10 +15,14 @@ const RUNS =
 
 /** They list names or move branches. */
 const QUIET =
-  "status branch tag describe shortlog reflog rev-list merge-base show-ref for-each-ref ls-tree check-ignore count-objects name-rev symbolic-ref init switch merge rebase cherry-pick revert gc fsck version help";
+  "status branch tag describe shortlog reflog rev-list merge-base show-ref for-each-ref ls-tree check-ignore count-objects name-rev symbolic-ref init switch merge rebase cherry-pick revert cherry gc fsck version help";
 const SHOWS = "diff log show diff-tree range-diff whatchanged format-patch add commit";
 const PRINTS_FILES = "grep blame cat-file archive bundle hash-object";
 const CHANGES = "checkout restore reset rm mv clean stash worktree apply am";
+const HARMLESS_ACTION =
+  /^(?:submodule (?:status|update|init|sync|)|bisect (?:start|good|bad|reset|log)|lfs (?:pull|ls-files))$/;
+/** rev-parse prints back a word that is no revision, and that could be a path. */
+const REVISION = /^(?:HEAD|main|master|origin\/[\w-]+)[~^\d]*$/;
 
 /** `owner/name`, if the text is the address of a repository on GitHub. */
 export function repositoryIn(url: string): string | undefined {
@@ -33,7 +37,7 @@ function pathIn(operand: string): string {
 const PUSH_OPTIONS = `-u --set-upstream -f --force --force-with-lease --force-if-includes -d --delete --tags --follow-tags --all
   -n --dry-run -q --quiet -v --verbose --no-verify --atomic --porcelain`;
 const FETCH_OPTIONS =
-  "--all --tags --heads -p --prune --depth --unshallow -r --rebase --no-rebase --ff-only --no-edit -q";
+  "--all --tags --heads -p --prune --depth --unshallow -r --rebase --no-rebase --ff-only --no-edit -q --quiet -f --force --no-tags --autostash";
 
 function push(options: Options, shell: Shell): void {
   const [remote = "origin"] = options.operands;
@@ -83,8 +87,8 @@ function local(command: string, options: Options, shell: Shell): void {
     if (command === "mv") footprint.touch(place, "read");
   }
   // These take in the files that git is told to ignore.
-  const seesIgnored =
-    command === "add" ? options.has("-f --force") : options.has("--no-index --untracked --no-exclude-standard");
+  const seesIgnored = options.has(command === "add" ? "-f --force" : "--no-index --untracked --no-exclude-standard");
+  if (command === "stash" && options.has("-a --all")) shell.read(HIDDEN_FILES);
   if (seesIgnored) for (const path of paths.length > 0 ? paths : ["."]) shell.read(`${path}/${HIDDEN_FILES}`);
   if (command === "apply" || command === "am") applyPatch([], shell);
 }
@@ -108,7 +112,7 @@ function runSubcommand(command: string, args: readonly string[], shell: Shell): 
   switch (command) {
     case "rev-parse":
       if (options.has("--show-toplevel")) return shell.footprint.root.absolute("");
-      return options.operands.join() === "HEAD" && options.hasOnly("--short --abbrev-ref") ? SOME_NAME : undefined;
+      return REVISION.test(options.operands.join()) && options.hasOnly("--short --abbrev-ref") ? SOME_NAME : undefined;
     case "ls-files":
       return options.has("-o --others -i --ignored") ? undefined : TRACKED_FILE;
     case "push":
@@ -129,12 +133,7 @@ function runSubcommand(command: string, args: readonly string[], shell: Shell): 
     case "remote":
       return remote(options, shell);
     default:
-      if (
-        !/^(?:submodule (?:status|update|init|sync)|bisect (?:start|good|bad|reset|log)|lfs (?:pull|ls-files))$/.test(
-          `${command} ${args[0]}`,
-        )
-      )
-        shell.unknown();
+      if (!HARMLESS_ACTION.test(`${command} ${args[0] ?? ""}`)) shell.unknown();
   }
 }
 

@@ -27,6 +27,10 @@ const CURL_FILES = { reads: "-T --upload-file", writes: "-o --output -D --dump-h
 const CURL_KNOWN = `${CURL_VALUES} ${CURL_FILES.reads} ${CURL_FILES.writes} -s --silent -S --show-error -f --fail --fail-with-body -L
   --location -i --include -I --head -v --verbose -k --insecure -G --get -g -N --no-buffer -O --remote-name -4 -6 -# --compressed
   --http1.1 --http2 --tlsv1.2 --create-dirs --progress-bar --no-progress-meter --retry-connrefused`;
+const CURL_CARRIES = `-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form --form-string -H --header
+  --url-query -A --user-agent -e --referer -u --user -b --cookie -T --upload-file -X --request -L --location`;
+/** A look at a page of the project's own server. It has no room for an address to pass data on to. */
+const LOCAL_PAGE = /^(?:http:\/\/)?(?:localhost|127\.0\.0\.1):(?:\d+|\?)(?:\/[a-z-]{0,16}\d{0,3}){0,4}$/;
 const curlUsage = compileUsage({ valued: CURL_VALUES, ...CURL_FILES });
 
 const curl: Program = (args, shell) => {
@@ -39,8 +43,11 @@ const curl: Program = (args, shell) => {
   }
   for (const cookie of options.values("-b --cookie")) if (!cookie.includes("=")) shell.read(cookie);
   for (const paths of options.values("-T --upload-file")) for (const path of shell.expand(paths)) shell.read(path);
+  for (const path of options.values("-o --output")) shell.replace(path);
+  const carriesNothing = !options.has(CURL_CARRIES) && options.hasOnly(CURL_KNOWN);
   for (const url of [...options.operands, ...options.values("--url")].flatMap((text) => shell.expand(text))) {
-    request(url, shell);
+    if (carriesNothing && LOCAL_PAGE.test(url)) shell.footprint.open(url);
+    else request(url, shell);
     if (options.has("-O --remote-name")) shell.write(baseName(url));
   }
 };

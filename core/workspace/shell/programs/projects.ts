@@ -1,149 +1,91 @@
-import { UNKNOWN } from "../../paths.ts";
-import { changeDirectory, type Program, type Programs, type Shell } from "../context.ts";
-import { Options, setOf } from "../options.ts";
-import { runFile, wrapper } from "./wrappers.ts";
-
-const USUAL_TASK =
-  /^(?:pre|post)?(?:all|test|spec|e2e|unit|integration|cov|bench|build|compile|assemble|package|bundle|generate|codegen|gen|clean|lint|fmt|format|prettier|eslint|spotless|ktlint|fix|check|verify|validate|vet|type|tsc|docs?\b|dev\b|start|serve|watch|preview|install|ci\b|help)/i;
-const SHIPPING_TASK = /deploy|publish|upload|push|notify|send|sync|^release|[:_-]release/i;
-/** A package that comes from a place that the command chooses, and not from the registry. */
-const FOREIGN_PACKAGE = /:\/\/|^git[@+]|(?:^|@)(?:github|gitlab|bitbucket|gist):/;
-/** Options that take code or a command, or choose another registry. */
-const RUNS =
-  "--registry --index --index-url --extra-index-url --default-index --find-links --git --script-shell --node-options --userconfig --eval --exec --call --init-script --toolexec";
-
-const asksVersion = (args: readonly string[]): boolean =>
-  /^(?:--?version|-[vV]|--help|-h|version|help)$/.test(args.join(" "));
-
-/** A compiler, linter or test runner. It lights nothing, unless it is pointed at a secret or at another machine. */
-const builder: Program = (args, shell) => {
-  const isOdd = (word: string): boolean =>
-    (FOREIGN_PACKAGE.test(word) && !/\/\/(?:localhost|127\.0\.0\.1)(?::\d+)?(?:\/|$)/.test(word)) ||
-    setOf(RUNS).has(word.replace(/^-(?=\w\w)/, "--").split("=", 1)[0] as string) ||
-    word[0] === UNKNOWN;
-  if (args.some(isOdd)) return shell.unknown();
-  for (const word of args) {
-    const path = word.slice(word.indexOf("=") + 1);
-    if (!/[./]/.test(path) || path.length > 4096) continue;
-    for (const place of shell.places(path)) shell.footprint.touch(place, "read");
-  }
-};
-
-function task(name: string, args: readonly string[], shell: Shell): string | void {
-  const last = name.slice(name.lastIndexOf(":") + 1);
-  const isUsual =
-    (USUAL_TASK.test(name) || USUAL_TASK.test(last)) && !SHIPPING_TASK.test(name) && !name.includes(UNKNOWN);
-  return isUsual ? builder(args, shell) : shell.unknown();
-}
-
-/** make and its kin: the operands are tasks, and with none the default is built. */
-function taskRunner(valued: string, runs: string): Program {
-  return (args, shell) => {
-    const options = new Options(args, valued);
-    if (options.mayHave(runs)) shell.unknown();
-    for (const word of options.operands) {
-      if (/^\w+=/.test(word)) {
-        if (!/^\w+=[\w./,-]*$/.test(word) || /^(?:SHELL|CC|CXX)=(?!gcc|g\+\+|clang)/.test(word)) shell.unknown();
-      } else if (!/^\d+$/.test(word)) task(word, [], shell);
-    }
-    return builder(args, shell);
-  };
-}
-
-/** A program with sub-commands: those in `usual` build or install, and those in `wraps` run the command that follows. */
-function toolchain(usual: string, wraps = ""): Program {
-  const run = wrapper("-q --quiet --frozen --locked --no-sync --all-extras --dev", "--extra --group --python -p");
-  return (args, shell) => {
-    const [command = "", ...rest] = args.filter((word, nth) => nth > 0 || !word.startsWith("+"));
-    if (asksVersion(args)) return undefined;
-    if (wraps && setOf(wraps).has(command)) return rest[0]?.endsWith(".py") ? runFile(rest, shell) : run(rest, shell);
-    return setOf(usual).has(command) ? builder(rest, shell) : shell.unknown();
-  };
-}
-
-const SCOPED_BUILDERS = new Map([
-  ["@biomejs/biome", "biome"],
-  ["@playwright/test", "playwright"],
-]);
-
-const npx: Program = (args, shell) => {
-  const options = new Options(args, "", true);
-  const [name = "", ...rest] = options.operands;
-  if (asksVersion(args)) return undefined;
-  if (
-    !options.hasOnly("-y --yes --no --no-install -q --quiet --bun") ||
-    (name.includes("/") && !SCOPED_BUILDERS.has(name))
-  )
-    return shell.unknown();
-  return shell.apart(() =>
-    shell.run([SCOPED_BUILDERS.get(name) ?? name.replace(/@(?:latest|next|[\d.^~]+)$/, ""), ...rest]),
-  );
-};
-
-const NPM_USUAL =
-  "install i ci add remove uninstall rm update up dedupe prune rebuild link ls list outdated audit why explain pack init version root bin";
-
-const npm: Program = (args, shell) => {
-  const options = new Options(args, "--prefix -C --dir --cwd -w --workspace --filter -F", true);
-  const [command = "install", ...rest] = options.operands;
-  const [first = "", ...others] = new Options(rest, "-w --workspace", true).operands;
-  if (asksVersion(args)) return undefined;
-  return shell.apart(() => {
-    for (const directory of options.values("--prefix -C --dir --cwd")) changeDirectory(directory, shell);
-    if (options.mayHave(RUNS)) shell.unknown();
-    if (command === "exec" || command === "x" || command === "dlx") return npx(rest, shell);
-    if (command === "workspace") return npm(others, shell);
-    if (command === "config" || command === "get")
-      return shell.footprint.light(...(first === "set" ? (["private", "outbound"] as const) : (["private"] as const)));
-    if (setOf("view info show search").has(command)) return builder(rest, shell) ?? shell.footprint.light("untrusted");
-    if (setOf(NPM_USUAL).has(command)) {
-      // owner/name is a repository on GitHub, and `npm init x` runs the package create-x.
-      const isForeign =
-        rest.some((word) => /^[\w-]+\/[\w.-]+(?:#|$)/.test(word)) || (command === "init" && first !== "");
-      return isForeign ? shell.unknown() : builder(rest, shell);
-    }
-    const isRun = command === "run" || command === "run-script";
-    if (isRun && first === "") return undefined;
-    const [name, taken] = isRun ? [first, others] : [command === "t" ? "test" : command, rest];
-    if (/\.[cm]?[jt]sx?$/.test(name)) return runFile([name, ...taken], shell);
-    return setOf(BUILDERS).has(name) ? builder(rest, shell) : task(name, rest, shell);
-  });
-};
+import type { Program, Programs } from "../context.ts";
+import { TRACKED_FILE } from "../environment.ts";
+import { setOf } from "../options.ts";
+import { BUILDERS, asksVersion, builder, task, taskRunner, toolchain, unless } from "./building.ts";
+import { npm, npx } from "./npm.ts";
+import { runFile } from "./wrappers.ts";
 
 const python: Program = (args, shell) => {
-  const at = args.findIndex((word) => !/^-[uBWIE]$/.test(word));
-  const [first = "-", name = "", ...rest] = at < 0 ? [] : args.slice(at);
   if (asksVersion(args)) return undefined;
-  if (first === "-m" && name === "json.tool") return shell.run(["cat", ...rest]) && undefined;
-  if (first === "-m" && setOf("unittest venv build compileall py_compile doctest").has(name))
-    return builder(rest, shell);
-  if (first === "-m" && (name === "pip" || setOf(BUILDERS).has(name))) return shell.run([name, ...rest]);
-  if (/(?:^|\/)manage\.py$/.test(first) && setOf("test check makemigrations").has(name)) return builder(rest, shell);
+  const at = args.findIndex((word, nth) => !/^-[uBWXIE]$/.test(word) && !/^-[WX]$/.test(args[nth - 1] ?? ""));
+  const [first = "-", name = "", ...rest] = at < 0 ? [] : args.slice(at);
+  if (first === "-m") {
+    if (name === "json.tool") return void shell.run(["cat", ...rest]);
+    if (setOf("unittest venv build compileall py_compile doctest").has(name)) return builder(rest, shell);
+    const isKnown = setOf(BUILDERS).has(name) || setOf("pip uv tox coverage pre_commit").has(name);
+    return isKnown ? shell.run([name.replace("pre_commit", "pre-commit"), ...rest]) : shell.unknown();
+  }
+  const isUsual = /(?:^|\/)manage\.py$/.test(first)
+    ? setOf("test check makemigrations migrate showmigrations runserver").has(name)
+    : first === "setup.py" && /^(?:build|develop|sdist|bdist|test)/.test(name);
+  if (isUsual) return builder(rest, shell);
   return first.startsWith("-") ? shell.unknown() : runFile(args.slice(at), shell);
 };
 
-const interpreter: Program = (args, shell) => {
-  const [first = "-"] = args;
-  if (asksVersion(args)) return undefined;
-  const onlyChecks =
-    setOf("--test --check -c -l").has(first) &&
-    !args.some((word) => /^-[eEprM]|^--(?:print|import|require)/.test(word));
-  if (onlyChecks) return builder(args, shell);
+const coverageReports = toolchain("report html xml json lcov combine erase");
+
+const coverage: Program = (args, shell) => {
+  if (args[0] !== "run") return coverageReports(args, shell);
+  const at = args.findIndex((word, nth) => nth > 0 && !word.startsWith("--"));
+  return python(at < 0 ? [] : args.slice(at), shell);
+};
+
+const interpreter: Program = (all, shell) => {
+  if (asksVersion(all)) return undefined;
+  const args = all.filter((word, at) => {
+    const loadsTypes = word === "--import" ? all[at + 1] === "tsx" : word === "tsx" && all[at - 1] === "--import";
+    return !loadsTypes && !/^(?:--experimental-(?!loader)[\w-]+|--no-warnings|-I(?:lib|test))$/.test(word);
+  });
+  const [first = "-", second] = args;
+  const onlyTests =
+    setOf("--test --check -c -l").has(first) ||
+    /^test\/[\w/]+_test\.rb$/.test(first) ||
+    (first === "artisan" && second === "test");
+  if (onlyTests && !args.some((word) => /^-[eEprM]|^--(?:print|import|require)/.test(word)))
+    return builder(args, shell);
   return first.startsWith("-") ? shell.unknown() : runFile(args, shell);
 };
 
-const goToolchain = toolchain("build test vet fmt mod list doc clean generate work");
+/** A module's path is a URL, and fetching it sends that path to its host. These hosts show it to nobody. */
+const FOREIGN_MODULE =
+  /^(?!(?:github\.com|gitlab\.com|(?:google\.)?golang\.org|gopkg\.in|go\.uber\.org|(?:sigs\.)?k8s\.io)\/)\w[\w-]*\.[\w.-]+(?:[/@]|$)/;
+const goBuild = toolchain("build test vet fmt doc clean generate work tool.cover");
 
-const go: Program = (args, shell) => {
-  if (args[0] === "tool" && args[1] === "cover") return builder(args, shell);
-  // A module's path is a URL, and asking for a version of it sends that path to its host.
-  return args.some((word) => word.includes("@")) ? shell.unknown() : goToolchain(args, shell);
+const go: Program = ([command = "", ...rest], shell) => {
+  if (command === "env") {
+    const isPlain =
+      rest.length > 0 && rest.every((word) => /^GO(?:PATH|ROOT|OS|ARCH|VERSION|BIN|\w*CACHE)$/.test(word));
+    return isPlain ? undefined : shell.unknown();
+  }
+  if (!setOf("get install list mod").has(command)) return goBuild([command, ...rest], shell);
+  if (rest[0] !== "init" && rest.some((word) => FOREIGN_MODULE.test(word))) return shell.unknown();
+  return builder(rest, shell) ?? (command === "list" && rest.join() === "./..." ? TRACKED_FILE : undefined);
 };
 
-const BUILDERS = `tsc vue-tsc eslint prettier biome oxlint stylelint markdownlint jest vitest mocha ava vite webpack rollup esbuild tsup knip
-  pytest py.test tox nox mypy pyright ruff black isort flake8 pylint coverage pre-commit sphinx-build rustc rustfmt gofmt goimports
-  golangci-lint staticcheck gcc g++ cc c++ clang clang++ clang-format clang-tidy ctest ninja javac rspec rubocop phpunit phpstan
-  shellcheck shfmt yamllint actionlint hadolint swiftlint xcodebuild`;
+/** A search of a registry, whose descriptions anyone can write. */
+function withSearch(command: string, program: Program): Program {
+  return (args, shell) =>
+    args[0] === command ? (builder(args, shell) ?? shell.footprint.light("untrusted")) : program(args, shell);
+}
+
+const railsCommands = toolchain("generate g routes server s");
+const make = taskRunner("-C -f --file --directory", "-f --file --makefile -E -e -c --command -p --print-data-base");
+const bundle = toolchain("install update check list add info show outdated", "exec");
+const mavenGoals = taskRunner("-D -P -f -T", "");
+
+const maven: Program = (args, shell) => {
+  const words = args.filter((word, at) => word !== "-pl" && args[at - 1] !== "-pl");
+  return mavenGoals(words, shell);
+};
+
+const CARGO = `build b check c test t nextest clippy fmt fix doc bench clean tree add remove update fetch metadata init new
+  audit deny insta llvm-cov expand`;
+const pythonProject = toolchain(
+  "sync lock add remove install update venv build check show tree init test fmt env.info python.list",
+  "run",
+);
+/** pip's -i and -f choose where packages come from. */
+const OTHER_INDEX = /^-[a-zA-Z]?[if]/;
 
 /** A project's usual ways to install, build, lint and test. Any other script or task is an unknown program. */
 export const PROJECT_PROGRAMS: Programs = [
@@ -152,28 +94,45 @@ export const PROJECT_PROGRAMS: Programs = [
   ["npx pnpx bunx uvx", npx],
   ["python", python],
   ["node tsx ts-node ruby perl php java", interpreter],
-  ["make gmake just rake", taskRunner("-C -f --file --directory", "-f --file --makefile -E -e -c --command")],
-  ["gradle gradlew mvn mvnw sbt", taskRunner("--tests -x -D -P", "-I --init-script")],
+  ["make gmake just rake", make],
+  ["gradle gradlew sbt", taskRunner("--tests -x -D -P", "-I --init-script")],
+  ["mvn mvnw", unless(/^dependency:(?:get|copy)/, maven)],
   ["turbo nx", (args, shell) => task(args[args[0] === "run" ? 1 : 0] ?? "", args, shell)],
-  ["cmake", (args, shell) => (args.includes("-E") || args.includes("-P") ? shell.unknown() : builder(args, shell))],
+  ["cmake", unless(/^-[EP]$/, builder)],
+  ["cargo", withSearch("search", toolchain(CARGO))],
+  ["go", go],
   [
-    "cargo",
+    "pip",
+    unless(OTHER_INDEX, withSearch("index", toolchain("install uninstall list show freeze check compile sync tree"))),
+  ],
+  [
+    "uv poetry pipenv pdm hatch pipx",
+    (args, shell) => (args[0] === "pip" ? shell.run(args) : pythonProject(args, shell)),
+  ],
+  ["coverage", coverage],
+  ["tox", unless(/^(?:exec|e|-x|--override.*)$/, builder)],
+  ["pre-commit", toolchain("run install autoupdate")],
+  ["alembic", toolchain("revision upgrade current history heads check")],
+  ["bundle", (args, shell) => (args.length === 0 ? undefined : bundle(args, shell))],
+  ["gem", unless(/^-[sp]/, toolchain("install list build"))],
+  ["rails", (args, shell) => (/^(?:db|test)\b/.test(args[0] ?? "") ? make(args, shell) : railsCommands(args, shell))],
+  [
+    "dotnet swift mix deno flutter dart zig composer bazel meson buf",
     toolchain(
-      "build b check c test t nextest clippy fmt doc bench clean tree add remove update fetch metadata init new",
+      "build test restore compile check lint fmt format analyze clean install add require setup generate deps.get pub.get",
     ),
   ],
-  ["go", go],
-  ["pip", toolchain("install uninstall list show freeze check")],
+  ["next nuxt astro ng playwright mkdocs", toolchain("build dev start serve lint check test install")],
+  ["cypress", toolchain("run")],
+  ["prisma", toolchain("generate format validate")],
+  ["terraform tofu helm wrangler", toolchain("fmt validate lint types")],
   [
-    "uv poetry pipenv pdm hatch",
-    toolchain("sync lock add remove install update venv build check show tree pip", "run"),
+    "docker podman",
+    unless(
+      /^--(?:push|secret|ssh|build-arg|output|cache)|^-o/,
+      toolchain("ps images info build compose.ps compose.build"),
+    ),
   ],
-  ["bundle", toolchain("install update check list", "exec")],
-  [
-    "dotnet swift mix deno flutter dart zig composer bazel",
-    toolchain("build test restore compile check lint fmt format analyze clean install"),
-  ],
-  ["rails next nuxt astro ng playwright mkdocs", toolchain("build dev start serve lint check test install")],
-  ["terraform tofu", toolchain("fmt validate")],
-  ["docker podman", toolchain("ps images info")],
+  ["rustup nvm pyenv rbenv conda corepack", toolchain("show use versions activate enable component.add target.add")],
+  ["apt apt-get brew", unless(/^-[oc]|^--option/, toolchain("install update list"))],
 ];

@@ -1,65 +1,7 @@
-import { HIDDEN_FILES, UNKNOWN } from "../../paths.ts";
-import { readTree, type Program, type Programs, type Shell } from "../context.ts";
-import { TRACKED_FILE } from "../environment.ts";
+import { UNKNOWN } from "../../paths.ts";
+import { readTree, type Program, type Programs } from "../context.ts";
 import { Options } from "../options.ts";
-import { compileUsage, filter, usedAs } from "./usage.ts";
-
-const SEARCH_VALUES = "-e --regexp -A -B -C -m --max-count --context --after-context --before-context";
-
-const MOST_SEARCHED = 1024;
-
-const grepUsage = compileUsage({
-  valued: `${SEARCH_VALUES} --include --exclude --exclude-dir -d --directories -D`,
-  reads: "-f --file",
-});
-
-const rgUsage = compileUsage({
-  valued: `${SEARCH_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace -M --max-columns -j --max-depth --color --sort`,
-  reads: "-f --file",
-  runs: "--pre --hostname-bin",
-});
-
-/** `names` narrow the search. Gives the list of files, for the options that print one. */
-function search(
-  options: Options,
-  shell: Shell,
-  isRecursive: boolean,
-  seesHidden: boolean,
-  names: string[],
-): string | void {
-  const given = options.operands.slice(options.has("-e --regexp -f --file --files") ? 0 : 1);
-  // A pattern that is not known could be split into a pattern and files.
-  if (options.operands[0]?.[0] === UNKNOWN) shell.read(UNKNOWN);
-  if (given.length === 0 && !isRecursive) return options.hasOnly("-v -E -F -i") ? shell.stdin : undefined;
-  const wanted = names.flatMap((text) => shell.expand(text)).filter((name) => !name.startsWith("!"));
-  if (wanted.length * (given.length + 1) > MOST_SEARCHED) return shell.read(UNKNOWN);
-  const paths = (given.length > 0 ? given : ["."]).flatMap((path) => {
-    if (wanted.length > 0) return [path, ...wanted.map((name) => `${path}/${name}`)];
-    return isRecursive && seesHidden ? [path, `${path}/${HIDDEN_FILES}`] : [path];
-  });
-  if (!options.has("--files")) for (const path of paths) shell.read(path);
-  return options.has("-l --files-with-matches --files")
-    ? paths.map((path) => path.replace(/^\.$/, TRACKED_FILE)).join("\n")
-    : undefined;
-}
-
-const grep: Program = (args, shell) => {
-  const options = grepUsage(args, shell);
-  const isRecursive = options.mayHave("-r -R --recursive --dereference-recursive -d --directories");
-  return search(options, shell, isRecursive, true, options.values("--include"));
-};
-
-const rg: Program = (args, shell) => {
-  const options = rgUsage(args, shell);
-  const seesHidden = options.has("--hidden -. -u --unrestricted");
-  return search(
-    options,
-    shell,
-    shell.stdin === "" || options.operands.length > 1 || options.has("--files -e"),
-    seesHidden,
-    options.values("-g --glob --iglob"),
-  );
-};
+import { filter, usedAs } from "./usage.ts";
 
 /** Inside brackets the delimiter is an ordinary character. */
 const SED_BRACKETS = String.raw`\[(?!\^\])(?:\[:\w+:\]|(?!\[[:.=])[^\]\n])+\]`;
@@ -105,7 +47,9 @@ function reachesOut(script: string): boolean {
   const code =
     script.includes("#") || /\/[^/]*"[^/]*\//.test(script) ? script : script.replaceAll(/"(?:[^"\\\n]|\\.)*"/g, '""');
   const printed = code.includes("print") ? code.slice(code.indexOf("print")) : "";
-  return /system|getline|ARGV|@/.test(code) || /[|>]/.test(printed.replaceAll(/\|\||>=/g, ""));
+  return (
+    /system|getline|ARGV|@\s*(?:load|include|\w+\s*\()/.test(code) || /[|>]/.test(printed.replaceAll(/\|\||>=/g, ""))
+  );
 }
 
 const awk: Program = (args, shell) => {
@@ -145,7 +89,7 @@ const diff: Program = (args, shell) => {
   for (const path of [...options.operands, ...options.values("--from-file --to-file")]) readTree(path, shell);
 };
 
-/** Programs that print, search and edit text. */
+/** Programs that print and edit text. */
 export const TEXT_PROGRAMS: Programs = [
   ["cat tac", filter({})],
   ["head tail", filter({ valued: "-n --lines -c --bytes" })],
@@ -160,16 +104,14 @@ export const TEXT_PROGRAMS: Programs = [
   ["iconv", usedAs({ valued: "-f -t", writes: "-o --output", operands: "reads" })],
   ["shasum", usedAs({ valued: "-a", operands: "reads" })],
   [
-    "less more rev strings zcat cmp comm join md5 md5sum sha1sum sha256sum sha512sum cksum",
+    "less more rev strings zcat cmp comm join bc md5 md5sum sha1sum sha256sum sha512sum cksum",
     usedAs({ operands: "reads" }),
   ],
   ["bat", usedAs({ valued: "-l -r --line-range", runs: "--pager", operands: "reads" })],
   // These tell of a file without showing it.
   ["wc file cloc tokei", usedAs({ reads: "--files0-from -f --files-from" })],
-  ["tr bc", usedAs({})],
+  ["tr", usedAs({})],
   ["diff", diff],
-  ["grep egrep fgrep", grep],
-  ["rg", rg],
   ["sed gsed", sed],
   ["awk gawk mawk", awk],
   ["jq yq", jq],

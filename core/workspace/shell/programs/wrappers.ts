@@ -57,7 +57,9 @@ const xargs: Program = (args, shell) => {
 const sh: Program = (args, shell) => {
   const options = new Options(args, "-o -O", true);
   const [first, ...rest] = options.operands;
-  if (options.has("--version") || (options.has("-n") && !options.has("-i") && !args.includes("+n"))) return undefined;
+  if (options.has("--version")) return undefined;
+  // A check of syntax runs nothing, and quotes the lines that are wrong.
+  if (options.has("-n") && !options.has("-i") && !args.includes("+n")) return shell.read(first ?? "-");
   if (!options.hasOnly("-c -l -e -u -x -v -s -i -o --login --noprofile --norc")) shell.unknown();
   if (first !== undefined && !options.has("-c -s")) return runFile(options.operands, shell);
   return shell.apart(() => {
