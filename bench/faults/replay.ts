@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import type { Outcome } from "../../action/outcome.ts";
 import { COMMAND, countOf, withRig, type Figures, type Opened, type Rig } from "./rig.ts";
@@ -29,8 +30,10 @@ const move = fc.record({
 });
 
 type Move = typeof move extends fc.Arbitrary<infer Value> ? Value : never;
-type Logged = { type: string; session: string; id: string; line: number };
+type Logged = { type: string; line: number; recorded?: unknown };
 type Reply = { verdict?: string; approval?: string };
+
+const asSent = ({ line: _line, recorded: _recorded, ...call }: Logged): object => call;
 
 async function make(rig: Rig, session: Opened, { tool, by, id, to, text, result }: Move): Promise<Reply> {
   if (by === "channel" && tool !== "unlisted") {
@@ -99,13 +102,12 @@ export function replays(sessions: number): Promise<Figures> {
     const differs = runs.flatMap(({ live, calls }, nth) => {
       const own = refusals.filter(({ file }) => file === `${nth}.jsonl`);
       return live.map((verdict, index) => {
-        const { line, session, id } = calls[index] as Logged;
-        const found = own.find((finding) => finding.line === line);
-        // A retry that is refused again adds no finding.
-        const first = own.find(
-          (one) => one.session === session && one.call === id && one.line < line && one.verdict === verdict,
-        );
-        return verdict !== ((found ?? first)?.verdict ?? "");
+        const call = calls[index] as Logged;
+        const found = own.find(({ line }) => line === call.line);
+        // A call and its retries share one finding.
+        const retries = calls.filter((other) => isDeepStrictEqual(asSent(other), asSent(call)));
+        const shared = own.find((one) => one.verdict === verdict && retries.some(({ line }) => line === one.line));
+        return verdict !== ((found ?? shared)?.verdict ?? "");
       });
     });
     return {

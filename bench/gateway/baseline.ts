@@ -1,19 +1,16 @@
-import type { Readable } from "node:stream";
 import { Miniflare } from "miniflare";
 import { COMPATIBILITY } from "../../cli/serve/compatibility.ts";
 
 /**
  * Forwards to `x-target`. With `x-write` it first makes one durable write. With `x-duties` it also does what the gateway
- * must, besides judging: it tells the object of the request, logs a line and sets a time-out.
+ * must, besides judging: it stores the request, waits for a verdict and sets a time-out.
  */
 const WORKER = `import { DurableObject } from "cloudflare:workers";
 export class Log extends DurableObject {
   created = this.ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS log (text TEXT)");
   append(call) {
     this.ctx.storage.sql.exec("INSERT INTO log VALUES (?)", call ? JSON.stringify(call) : "x".repeat(200));
-    if (!call) return;
-    console.log(JSON.stringify({ method: call.method, verdict: "allow" }));
-    return { verdict: "allow" };
+    if (call) return { verdict: "allow" };
   }
 }
 let id;
@@ -44,7 +41,6 @@ export async function startBaseline(data: string): Promise<{ url: string; stop()
     unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
     durableObjects: { LOG: { className: "Log", useSQLite: true } },
     defaultPersistRoot: data,
-    handleRuntimeStdio: (lines: Readable) => lines.resume(),
   });
   return { url: (await runtime.unsafeGetDirectURL()).origin, stop: () => runtime.dispose() };
 }

@@ -37,9 +37,25 @@ export interface RunningGateway {
   stop(this: void): Promise<void>;
 }
 
+/** Here the log is a pipe, and a write for each line would cost more than the decision. Lines go 20 ms at a time. */
+const BATCHED_LOG = `const print = console.log;
+  const lines = [];
+  let due = 0;
+  function flush() {
+    due = 0;
+    if (lines.length > 0) print(lines.splice(0).join("\\n"));
+  }
+  console.log = (line) => {
+    lines.push(line);
+    if (Date.now() < due) return;
+    due = Date.now() + 20;
+    setTimeout(flush, 20);
+  };`;
+
 /** The same Worker that is deployed, with the policy's files built in. */
 function modulesFor({ sources }: PolicyFile): { modulesRoot: string; modules: ModuleDefinition[] } {
   const main = `import { createGateway } from "./trifence.js";
+    ${BATCHED_LOG}
     const gateway = createGateway({ policy: ${JSON.stringify(Object.fromEntries(sources))} });
     export const { TrifenceSession, TrifenceDirectory } = gateway;
     export default { fetch: gateway.fetch };`;
