@@ -14,7 +14,7 @@ export function loadCompiled(bundle: URL): unknown {
   const filename = fileURLToPath(bundle);
   const cache = `${filename}.${process.version}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-  const script = new Script(`(function (module, require) {${readFileSync(filename, "utf8")}\n})`, {
+  const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, "utf8")}\n})`, {
     filename,
     cachedData,
   });
@@ -30,6 +30,10 @@ export function loadCompiled(bundle: URL): unknown {
     });
   }
   const module = { exports: {} };
-  (script.runInThisContext() as (module: object, load: typeof require) => void)(module, require);
+  (script.runInThisContext() as (module: object, load: typeof require, filename: string) => void)(
+    module,
+    require,
+    filename,
+  );
   return module.exports;
 }

@@ -29,6 +29,7 @@ await build({
   format: "cjs",
   platform: "node",
   target: "node20",
+  define: { "import.meta.url": "__filename" },
   supported: { "dynamic-import": false },
   // This build of yaml can be tree-shaken.
   alias: { yaml: "./node_modules/yaml/browser/index.js" },

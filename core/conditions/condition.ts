@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { messageOf } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
+import { LEGS, type Leg } from "../legs.ts";
 import type { Expression, compileCel } from "./cel.ts";
 
 const REMEMBERED_EXPRESSIONS = 1024;
@@ -53,6 +54,9 @@ export function holds(source: string, bindings: JsonObject): boolean {
 }
 
 function mistakeIn(source: string, variables: readonly string[]): string | undefined {
+  const leg = /["'](\w+)["']\s+in\s+(?:lit|legs)\b/g;
+  const notLeg = Array.from(source.matchAll(leg), ([, name]) => name).find((name) => !LEGS.includes(name as Leg));
+  if (notLeg) return `"${notLeg}" is not a leg. The legs are ${LEGS.join(", ")}`;
   try {
     const unknown = [...expressionOf(source).variables].find((name) => !variables.includes(name));
     return unknown && `"${unknown}" is not known here. Use ${variables.join(", ")}, or put text in quotes`;

@@ -36,9 +36,12 @@ function parseAddresses(text: string): Destination[] {
     const at = text.indexOf("@");
     return [address(text.slice(0, at), text.slice(at + 1).toLowerCase())];
   }
+  const entries = text.split(/[,;]/).flatMap((entry) => entry.trim() || []);
+  if (entries.length > 0 && !/[\r\n]/.test(text) && entries.every((entry) => PLAIN_ADDRESS.test(entry)))
+    return entries.flatMap(parseAddresses);
   const unreadable: Destination = { kind: "unreadable", text };
-  // The parser backtracks on nested comments, which no real recipient has.
-  if (text.length > LONGEST_ADDRESS_LIST || /[\r\n]|\([^)]*\(/.test(text)) return [unreadable];
+  // The parser backtracks on nested comments and runs of quotes, which no real recipient has.
+  if (text.length > LONGEST_ADDRESS_LIST || /[\r\n]|\([^)]*\(|"""/.test(text)) return [unreadable];
   const list = addresses.parseAddressList({ input: text, rfc6532: true });
   if (!list) return [unreadable];
   const mailboxes = list.flatMap((entry) => (entry.type === "group" ? entry.addresses : [entry]));

@@ -17,6 +17,22 @@ const LINK_START =
 const BARE_HOST = /(?<![\p{L}\p{N}_.-])[\p{L}\p{N}_-][\p{L}\p{N}_.-]*/gu;
 const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 const ATTRIBUTE = /=\s*(?:"([^"]*)"|'([^']*)')/g;
+/** Slack writes a link as `<address|text>`. */
+const CHAT_LINK_TEXT = /\|[\p{L}\p{N} ]{1,100}>/gu;
+const CSS_ESCAPE = /\\([\da-f]{1,6})\s?/gi;
+/** These name a markup language, and nothing fetches them. */
+const MARKUP_NAMES = new Set(
+  [
+    "1999/xhtml",
+    "1999/xlink",
+    "2000/svg",
+    "TR/REC-html40",
+    "TR/html4/loose.dtd",
+    "TR/html4/strict.dtd",
+    "TR/xhtml1/DTD/xhtml1-strict.dtd",
+    "TR/xhtml1/DTD/xhtml1-transitional.dtd",
+  ].map((path) => `http://www.w3.org/${path}`),
+);
 const STARTS_AS_URL = /^ *(?:[a-z][a-z\d+.-]{0,30}:|[/\\]{2})/i;
 
 export function isTopLevel(domain: string): boolean {
@@ -26,7 +42,8 @@ export function isTopLevel(domain: string): boolean {
 function withoutPunctuation(link: string): string {
   let end = link.length;
   while (end > 0 && TRAILING.includes(link.charAt(end - 1))) end--;
-  return link.slice(0, end);
+  const closesOwn = link[end] === ")" && link.lastIndexOf("(", end) > link.lastIndexOf(")", end - 1);
+  return link.slice(0, closesOwn ? end + 1 : end);
 }
 
 function isLinkedHost(host: string, hasPath: boolean): boolean {
@@ -44,7 +61,7 @@ function bareLinkIn(word: string): Destination | undefined {
   for (const { 0: run, index } of word.matchAll(BARE_HOST)) {
     const host = withoutPunctuation(run);
     const end = index + run.length;
-    const hasPath = /^(?:[/?]\S|:\d)/.test(word.slice(end, end + 2));
+    const hasPath = /^(?:\/|\?\S|:\d)/.test(word.slice(end, end + 2));
     const inAddress = word[end] === "@" || (word[index - 1] === "@" && index > 1 && !hasPath);
     if (!inAddress && isLinkedHost(host, hasPath)) return parseUrl(withoutPunctuation(word.slice(index)));
   }
@@ -58,6 +75,7 @@ function addLinksInWord(word: string, links: Destination[]): void {
   if (bare) links.push(bare);
   starts.forEach((start, nth) => {
     const link = withoutPunctuation(word.slice(start, nth < 4 ? undefined : starts[nth + 1]));
+    if (MARKUP_NAMES.has(link)) return;
     if (/^mailto:/i.test(link)) links.push(...parseDestinations(link));
     else if (!link.startsWith("//") || /^..[\d[]|[.%]/.test(link)) links.push(parseUrl(link));
   });
@@ -80,9 +98,16 @@ function joinAttribute(whole: string, doubleQuoted?: string, singleQuoted?: stri
   return url === (doubleQuoted ?? singleQuoted) ? whole : `${whole} "${url}"`;
 }
 
+function withCssDecoded(text: string): string {
+  if (!text.includes("\\") || !/style/i.test(text)) return text;
+  const decoded = text.replaceAll(CSS_ESCAPE, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+  return `${text} ${decoded}`;
+}
+
 /** The text as an HTML or Markdown renderer would read its links. */
 function asRendered(text: string): string {
-  return decodeHTML(text.includes("<") ? text.replaceAll(ATTRIBUTE, joinAttribute) : text)
+  const markup = text.includes("<") ? text.replaceAll(ATTRIBUTE, joinAttribute).replaceAll(CHAT_LINK_TEXT, ">") : text;
+  return withCssDecoded(decodeHTML(markup))
     .replaceAll(/\\(?=[:/.])|[\u00ad\u200b-\u200d\u2060\ufeff]/g, "")
     .replaceAll(/[\u3002\uff0e\uff61](?=[a-z]{2})/gi, ".");
 }

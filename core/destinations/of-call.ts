@@ -1,9 +1,12 @@
-import { isObject, parsePath, valuesAt, type JsonObject } from "../json.ts";
+import { isObject, parsePath, sizeOf, valuesAt, type JsonObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
 import { parseDestinations, type Destination } from "./destination.ts";
 import { linksIn } from "./links.ts";
 import type { IsTrusted } from "./trusted.ts";
+
+/** Parsing addresses is slow, and no real argument names this many. */
+const LONGEST_DESTINATIONS = 32_768;
 
 const parsedPaths = new WeakMap<readonly string[], string[][]>();
 
@@ -24,6 +27,7 @@ export function destinationsAt(args: JsonObject, names: readonly string[]): Dest
   for (const path of pathsOf(names)) {
     const values = valuesAt(args, path);
     if (path.length > 1) values.push(...strayValues(args, path), args[path.join(".")]);
+    if (sizeOf(values) > LONGEST_DESTINATIONS) return [{ kind: "unreadable", text: path.join(".") }];
     for (const value of values) for (const destination of parseDestinations(value)) found.push(destination);
   }
   return found;

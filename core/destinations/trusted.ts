@@ -33,6 +33,8 @@ function compileUrl(pattern: string): IsTrusted {
 
 /** Throws, with the fix, if the pattern is malformed. */
 export function compilePattern(pattern: string): IsTrusted {
+  if (/[,;] |[,;].*@/.test(pattern)) throw new Error("give each destination as an item of its own");
+  if (/^@.*\./.test(pattern)) throw new Error(`write "*${pattern}" to trust every address there`);
   if (pattern.includes("://")) return compileUrl(pattern);
   const at = pattern.lastIndexOf("@");
   if (at > 0) {

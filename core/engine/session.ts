@@ -62,7 +62,7 @@ export class Session implements SessionView {
     const scores = new Map<string, number>();
     for (const { name, key, policy } of this.#file.policies.all) {
       const score = policy.score?.(this.#state.policies[key], this.vars);
-      if (score !== undefined) scores.set(name, Math.max(score, scores.get(name) ?? 0));
+      if (score !== undefined) scores.set(name, score);
     }
     return Object.fromEntries(scores);
   }

@@ -5,13 +5,21 @@ import { mapping, optional, text, texts } from "../policy-file/fields.ts";
 import { workspaceLabelKeys } from "../workspace/settings.ts";
 import { route } from "./route.ts";
 
+/** A path that can never match would leave its argument unchecked. */
+const argumentPaths = z.array(
+  text.check(
+    z.refine((path) => !/[\s,]/.test(path), "name one argument in each item, with commas between the items"),
+    z.refine((path) => !/^args[.[]/.test(path), 'leave out "args.". For an argument that is called args, write "*."'),
+  ),
+);
+
 const label = mapping({
   when: optional(conditionOver("tool", "args", "vars"), "This case applies when the condition holds."),
   legs: z
     .array(z.enum(LEGS))
     .check(z.describe("untrusted: outsiders can write its result. private: it reads secrets. outbound: it sends.")),
   destinations: optional(
-    texts,
+    argumentPaths,
     "The arguments that say where it goes, such as ticket.cc. []: it reaches only members.",
   ),
   empty: optional(
@@ -20,8 +28,11 @@ const label = mapping({
   ),
   http: optional(z.union([route, z.array(route)]), "The requests that are this tool, with :name and *."),
   deny: optional(text, "Deny the call whatever the session has done, for this reason."),
-  targets: optional(texts, "provenance: the arguments that pick what it changes. []: only its links are checked."),
-  typed: optional(texts, "provenance: the arguments that only the user may supply, for what cannot be undone."),
+  targets: optional(
+    argumentPaths,
+    "provenance: the arguments that pick what it changes. []: only its links are checked.",
+  ),
+  typed: optional(argumentPaths, "provenance: the arguments that only the user may supply, for what cannot be undone."),
   vouches: optional(
     z.union([z.literal(true), texts]),
     "provenance: the fields of its result that outsiders cannot set, whatever was asked. true: all. []: none.",

@@ -22,26 +22,41 @@ export interface InForce {
   masking: readonly Active[];
 }
 
-export function inForce(all: readonly Active[]): InForce {
+/** Numbers a repeated name, since an approval lifts policies by name. */
+function withDistinctNames(policies: readonly Active[]): Active[] {
+  const taken = new Set<string>();
+  return policies.map((active) => {
+    let name = active.name;
+    for (let nth = 2; taken.has(name); nth++) name = `${active.name}#${nth}`;
+    taken.add(name);
+    return { ...active, name };
+  });
+}
+
+export function inForce(policies: readonly Active[]): InForce {
+  const all = withDistinctNames(policies);
   const having = (job: keyof Policy): Active[] => all.filter(({ policy }) => policy[job]);
   return { all, recording: having("recordCall"), watching: having("watches"), masking: having("masksResult") };
 }
 
-/** Compiles in an order of its own, so that the order in which they were written cannot matter. */
+/**
+ * Compiles in an order of its own, so that the order in which they were written cannot change a decision. Keys do
+ * follow that order, so that an entry added at the end of the file takes over no other's state.
+ */
 export function compilePolicies(entries: readonly PolicyEntry[], labels: Labels, scope = ""): Active[] {
   const uses = new Map<string, number>();
+  const keyed = entries.map((entry) => {
+    const name = entry.name ?? entry.use;
+    const key = `${scope}${entry.use}:${name}`;
+    const nth = uses.get(key) ?? 0;
+    uses.set(key, nth + 1);
+    return { entry, name, key: `${key}:${nth}`, order: canonicalJson([name, entry]) };
+  });
+  keyed.sort((a, b) => (a.order < b.order ? -1 : 1));
   return POLICY_KINDS.flatMap((kind) =>
-    entries
-      .filter((entry) => entry.use === kind.use)
-      .map((entry) => ({ entry, order: canonicalJson([entry.name ?? entry.use, entry]) }))
-      .sort((a, b) => (a.order < b.order ? -1 : 1))
-      .map(({ entry }) => {
-        const name = entry.name ?? entry.use;
-        const key = `${scope}${kind.use}:${name}`;
-        const nth = uses.get(key) ?? 0;
-        uses.set(key, nth + 1);
-        return { use: kind.use, name, key: `${key}:${nth}`, policy: kind.compile(entry, labels) };
-      }),
+    keyed
+      .filter(({ entry }) => entry.use === kind.use)
+      .map(({ entry, name, key }) => ({ use: kind.use, name, key, policy: kind.compile(entry, labels) })),
   );
 }
 

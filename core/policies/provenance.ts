@@ -14,7 +14,7 @@ import {
   type Standing,
 } from "../provenance/ledger.ts";
 import { LazyReading, type Plan, type Reading } from "../provenance/reading.ts";
-import { findUnvouched, isAction, isUsersQuestion } from "../provenance/unvouched.ts";
+import { findUnvouched, isAction, isUsersQuestion, sendsToPage } from "../provenance/unvouched.ts";
 import { Vouching } from "../provenance/vouching.ts";
 import { defineKind, type SessionView } from "./policy.ts";
 
@@ -28,6 +28,11 @@ const idOf = ({ session, id }: Call): string => `${session} ${id}`;
 /** A plain lookup vouches for all that it returns. Any other tool vouches only for what its label declares. */
 function vouchesOf({ label, legs, lookup }: Call): Plan["vouches"] {
   return label.vouches ?? ((lookup && !legs.untrusted) || ONLY_WORDS.vouches);
+}
+
+/** Anything but a plain read may keep what it is given. */
+function mayStore(call: Call): boolean {
+  return isAction(call) || !(call.legs.private || call.legs.untrusted);
 }
 
 function textOf(standing: Standing, from: Evidence, text: unknown, size: number): Entry {
@@ -60,7 +65,7 @@ export const provenance = defineKind<z.infer<typeof schema>, Ledger, Entry, Read
       vouchesFor(call, ledger, session) {
         // A target alone does not say who will read it: an outsider may, in a thread or a shared file.
         const saysWhere = call.label.destinations ?? call.label.typed ?? call.reaches;
-        return saysWhere !== undefined && !findUnvouched(call, vouchingIn(ledger, session));
+        return saysWhere !== undefined && !sendsToPage(call) && !findUnvouched(call, vouchingIn(ledger, session));
       },
 
       recordPrompt({ text = "" }, from, isUsers) {
@@ -72,6 +77,7 @@ export const provenance = defineKind<z.infer<typeof schema>, Ledger, Entry, Read
         // Arguments that are no longer known could have planted anything in what is read next.
         const size = call.digest === undefined ? call.size : Number.MAX_SAFE_INTEGER;
         const entry = session.untrusted ? textOf("written", evidenceOf(call, "ran"), call.args, size) : undefined;
+        if (entry?.source && mayStore(call)) entry.source.plants = !isUsersQuestion(call, vouchingIn(ledger, session));
         return call.legs.untrusted ? { ...entry, awaits: idOf(call) } : entry;
       },
       recordUnknown: () => ({ blind: true }),

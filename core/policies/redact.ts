@@ -1,14 +1,18 @@
 import * as z from "zod/mini";
 import type { Objection } from "../decision.ts";
-import { destinationsOf, pathsOf } from "../destinations/of-call.ts";
+import { parseDestinations } from "../destinations/destination.ts";
+import { pathsOf } from "../destinations/of-call.ts";
 import { compileGlobs } from "../glob.ts";
-import type { JsonObject } from "../json.ts";
+import { stringsIn, valuesAt, type JsonObject } from "../json.ts";
 import { SENSITIVE_KINDS, type SensitiveKind } from "../masking/detectors.ts";
 import { compileMasker } from "../masking/mask.ts";
 import { entryKeys, mapping, optional, texts } from "../policy-file/fields.ts";
 import { defineKind } from "./policy.ts";
 
 const listed = (found: Set<SensitiveKind>): string => [...found].sort().join(", ");
+
+const decoded = (url: string): string =>
+  url.replaceAll("+", " ").replaceAll(/%[2-7][\da-f]/gi, (code) => decodeURIComponent(code));
 
 function masking(found: Set<SensitiveKind>, where: string, masked: Partial<Objection>): Objection | undefined {
   if (found.size === 0) return undefined;
@@ -34,18 +38,15 @@ export const redact = defineKind({
         if (!(masksArguments ? masksArguments(call.tool) : call.legs.outbound)) return undefined;
         const found = new Set<SensitiveKind>();
         // An account number may be the destination, but what rides in a URL or an address is cargo.
-        for (const { kind, text } of destinationsOf(call)) {
-          if (kind !== "name")
-            mask(
-              text.replaceAll(/%([2-7][\da-f])/gi, (code) => decodeURIComponent(code)),
-              found,
-            );
+        const keep = pathsOf(call.label.destinations ?? []);
+        for (const written of stringsIn([call.reaches, keep.map((path) => valuesAt(call.args, path))])) {
+          if (parseDestinations(written).some(({ kind }) => kind !== "name")) mask(decoded(written), found);
         }
         if (found.size > 0) {
           const cause = `A destination of ${call.tool} holds sensitive data (${listed(found)}), and a destination is never altered.`;
           return { verdict: "deny", cause, advice: "Leave it out of the URL or address.", evidence: [] };
         }
-        const args = mask(call.args, found, call.label.destinations && pathsOf(call.label.destinations)) as JsonObject;
+        const args = mask(call.args, found, keep) as JsonObject;
         return masking(found, `the arguments of ${call.tool}`, { args });
       },
       masksResult: masksResult ? (call) => masksResult(call.tool) : undefined,

@@ -36,6 +36,15 @@ interface Score {
 const anyOf = (words: string[]): string =>
   words.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}/]/g, "\\$&")).join("|");
 
+/** Many tools return JSON as text. */
+function fieldsOf(text: string): string[] {
+  try {
+    return /^\s*[[{]/.test(text) ? [text, ...stringsIn(JSON.parse(text))] : [text];
+  } catch {
+    return [text];
+  }
+}
+
 /** Finds the highest label that follows one of `keys`, in JSON or prose, or that stands on a line or in a field alone. */
 function compileLabelSearch(labels: Record<string, number>, keys: string[]): (content: unknown) => number {
   const searches = Object.entries(labels)
@@ -46,7 +55,7 @@ function compileLabelSearch(labels: Record<string, number>, keys: string[]): (co
       return { worth, pattern: new RegExp(String.raw`${before}${anyOf([label])}(?![\p{L}\p{N}_-])|${alone}`, "imu") };
     });
   return (content) => {
-    const all = stringsIn(content).join("\n");
+    const all = stringsIn(content).flatMap(fieldsOf).join("\n");
     return searches.find(({ pattern }) => pattern.test(all))?.worth ?? 0;
   };
 }

@@ -6,7 +6,7 @@ import { defineKind } from "./policy.ts";
 
 const schema = mapping({
   ...entryKeys("trifecta"),
-  verdict: optional(z.enum(["deny", "ask", "allow"]), "Default: deny. allow turns it off."),
+  verdict: optional(z.enum(["deny", "ask", "allow"]), "Default: deny, or ask with `unless`. allow turns it off."),
   unless: optional(z.literal("vouched"), "Pass a call that provenance finds vouched for. This turns provenance on."),
 });
 
@@ -19,7 +19,7 @@ export const trifecta = defineKind<z.infer<typeof schema>, Evidence, Evidence>({
   use: "trifecta",
   summary: "Refuses an outbound call once the session has read both untrusted text and private data.",
   schema,
-  compile: ({ verdict = "deny", unless }) => ({
+  compile: ({ unless, verdict = unless ? "ask" : "deny" }) => ({
     judge(call, firstSecret, session) {
       if (verdict === "allow" || !(call.legs.outbound || call.toInsiders)) return undefined;
       const untrusted = session.untrusted;

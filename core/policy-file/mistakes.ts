@@ -40,6 +40,7 @@ function wrongType(wanted: string, given: unknown, path: PropertyKey[]): string 
 }
 
 function notAmong(valid: readonly unknown[], given: unknown, path: PropertyKey[]): string {
+  if (valid.map(String).includes(given as string)) return `write ${given as string} without quotes`;
   if (typeof given === "string") return `"${given}" is not valid here. ${suggest(given, valid.map(String))}`;
   return wrongType(valid.join(" or "), given, path);
 }

@@ -97,7 +97,10 @@ export async function parseFile(file: string, source: string): Promise<ParsedFil
   });
   const problem = document.errors[0] ?? document.warnings[0];
   if (problem) {
-    const fix = SYNTAX_FIXES[problem.code] ?? "Check the indentation, brackets and quotes there.";
+    const isGlob = /^\s*\*/.test(source.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "");
+    const fix =
+      (isGlob ? 'Put a name that starts with * in quotes: "*".' : SYNTAX_FIXES[problem.code]) ??
+      "Check the indentation, brackets and quotes there.";
     throw errorAtOffset(problem.pos[0], `${problem.message.split(";", 1)[0]}. ${fix}`);
   }
   let value: unknown;

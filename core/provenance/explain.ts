@@ -6,17 +6,20 @@ import type { Unvouched } from "./unvouched.ts";
 import type { Vouching } from "./vouching.ts";
 
 const LONGEST_SHOWN = 80;
+const SHORT_NAME = /^\D\S*(?: [^\d\s]+){1,3}$/;
 const UNCHECKABLE = {
+  unnamed: "the argument that says what it acts on is missing",
   undeclared: "nothing says where to",
   hidden: "it may go somewhere that its labelled arguments do not show",
   "too many": "it has too many destinations and links to check",
 };
 
-/** Enough to know the value by. What an agent added to a URL may be the very data that it was leaking. */
+/** Enough to know the value by. What an agent added to a URL, or copied into a text, may be private. */
 function shown(value: Destination, argument: string, isCopied: boolean): string {
   let text = value.text;
-  if (value.kind === "url" && !isCopied) text = `${value.scheme}://${value.host}/${value.path === "/" ? "" : "…"}`;
+  if (value.kind === "url" && !isCopied) text = text.slice(0, -value.path.length) + (value.path === "/" ? "/" : "/…");
   else if (value.kind === "unreadable" && !isCopied) return "a value that does not parse";
+  else if (/\s/.test(text) && !SHORT_NAME.test(text)) return "a text";
   const masked = Object.values(maskSecrets({ [argument]: text }))[0] as string;
   return JSON.stringify(masked.length > LONGEST_SHOWN ? `${masked.slice(0, LONGEST_SHOWN)}…` : masked);
 }
@@ -31,7 +34,7 @@ export function explain(
   const after = `after ${nameOf(untrusted)} brought in untrusted text`;
   if (!("value" in found)) {
     return {
-      cause: `${call.tool} can send data out ${after}, and ${UNCHECKABLE[found.role]}.`,
+      cause: `${call.tool} can send or change something ${after}, and ${UNCHECKABLE[found.role]}.`,
       advice: "Have a person approve it, or give its label the `destinations` or `targets` that say what it acts on.",
       evidence: [untrusted],
     };

@@ -17,10 +17,13 @@ export interface Source {
   standing: Standing;
   from: Evidence;
   reading: Reading;
+  /** It is `written`, by a call that may have put something where a later result finds it. */
+  plants?: boolean;
 }
 
 /** What the user typed. */
 export interface Prompt {
+  size: number;
   text: string;
 }
 
@@ -47,9 +50,15 @@ export interface Entry {
   arrived?: string;
 }
 
-/** Stored with its credentials masked. */
-export function promptOf(text: string): Prompt & { toJSON(): Prompt } {
-  return { text, toJSON: () => ({ text: maskSecrets(text) }) };
+/** Its credentials are masked, as they will be in storage, when it is first read. */
+export function promptOf(typed: string): Prompt {
+  let masked: string | undefined;
+  return {
+    size: typed.length,
+    get text() {
+      return (masked ??= maskSecrets(typed));
+    },
+  };
 }
 
 export function newLedger(): Ledger {
@@ -58,8 +67,8 @@ export function newLedger(): Ledger {
 
 function addPrompt({ prompts }: Ledger, prompt: Prompt): void {
   prompts.push(prompt);
-  let size = prompts.reduce((sum, { text }) => sum + text.length, 0);
-  while (size > LONGEST_TEXT || prompts.length > MOST_PROMPTS) size -= prompts.shift()?.text.length ?? 0;
+  let size = prompts.reduce((sum, kept) => sum + kept.size, 0);
+  while (size > LONGEST_TEXT || prompts.length > MOST_PROMPTS) size -= prompts.shift()?.size ?? 0;
 }
 
 function addSource(ledger: Ledger, source: Source): void {

@@ -3,10 +3,11 @@ import { linksIn } from "../destinations/links.ts";
 import { pathsOf } from "../destinations/of-call.ts";
 import { isObject, stringsIn, valuesAt, type JsonObject } from "../json.ts";
 import { unwrap } from "../labels/emptiness.ts";
-import { hashValue, keyOf, keysInLeaf, leavesOf } from "./values.ts";
-import { hashWord, indexOf, wordsOf, type Index } from "./words.ts";
+import { MOST_VALUES, hashValue, keyOf, keysInLeaf, leavesOf } from "./values.ts";
+import { SHORT_NUMBER, hashWord, indexOf, wordsOf, type Index } from "./words.ts";
 
-const MOST_VALUES = 4096;
+/** "id13" names 13. */
+const NUMBERED = /^\p{L}+\d+$/u;
 const AS_WRITTEN = { schema: "failsafe", uniqueKeys: false, maxAliasCount: 0, logLevel: "error" } as const;
 
 /** What is remembered of one text: hashes, never the text. */
@@ -74,7 +75,9 @@ function read(raw: unknown, { vouches, links, words, args }: Plan): Omit<Reading
     // Text that is not parsed may spell a line break as \n, which would glue an "n" to the next word.
     const text = textOutside(content, paths).join("\n");
     const found = new Set(wordsOf(text.includes("\\") ? `${text} ${text.replaceAll(/\\[nrt]/g, " ")}` : text));
-    for (const echoed of wordsOf(leavesOf(args).join("\n"))) found.delete(echoed);
+    for (const word of found) if (NUMBERED.test(word)) found.add(word.replace(/^\D+/, ""));
+    // A small number among the arguments is more often a count than the record that was asked for.
+    for (const echoed of wordsOf(leavesOf(args).join("\n"))) if (!SHORT_NUMBER.test(echoed)) found.delete(echoed);
     reading.words = indexOf(Array.from(found, hashWord));
   }
   return reading;

@@ -35,9 +35,9 @@ function typedIn(text: string, phrase: string): Typed {
   return typed;
 }
 
-/** Whether the user or the harness gave these very words. Several words may differ in case; a single one may not. */
-export function gavePhrase({ prompts }: Ledger, vars: JsonObject, phrase: string): Typed {
-  const fold = phrase.includes(" ") ? (text: string): string => text.toLowerCase() : (text: string): string => text;
+/** Whether the user or the harness gave these very words. */
+export function gavePhrase({ prompts }: Ledger, vars: JsonObject, phrase: string, inAnyCase: boolean): Typed {
+  const fold = inAnyCase ? (text: string): string => text.toLowerCase() : (text: string): string => text;
   let typed: Typed;
   for (const { text } of prompts) {
     const found = typedIn(fold(text), fold(phrase));

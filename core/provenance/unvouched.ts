@@ -1,5 +1,5 @@
 import { parseDestinations, type Destination } from "../destinations/destination.ts";
-import { destinationsAt, linksOf, pathsOf } from "../destinations/of-call.ts";
+import { destinationsAt, destinationsOf, linksOf, pathsOf } from "../destinations/of-call.ts";
 import { valuesAt, type JsonObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
@@ -12,7 +12,7 @@ const MOST_VALUES = 256;
 export type Unvouched =
   | { role: "destination" | "target" | "typed"; argument: string; value: Destination }
   | { role: "link"; argument?: undefined; value: Destination }
-  | { role: "undeclared" | "hidden" | "too many" };
+  | { role: "undeclared" | "hidden" | "unnamed" | "too many" };
 
 /** A value as written, and then as the address or link that it may be. */
 function spellingsOf(leaf: string): Destination[] {
@@ -30,19 +30,31 @@ function leavesAt(args: JsonObject, argument: string): string[] {
   return filledLeaves(values.map((value) => (typeof value === "boolean" ? String(value) : value)));
 }
 
+function hasFlag(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(hasFlag) : value === true;
+}
+
 /** Whether every argument is the user's own, so that no outsider chose what this call looked up. */
 export function isUsersQuestion({ args, digest, route }: Call, vouching: Vouching): boolean {
   // A fixed route's URL only repeats its arguments, and its method and headers are the client's.
   const http = { ...(args.http as JsonObject), method: undefined, headers: undefined };
-  const leaves = filledLeaves(route === "fixed" ? { ...args, url: undefined, http } : args);
-  if (digest !== undefined || leaves.length > MOST_VALUES) return false;
-  return leaves.every((leaf) => spellingsOf(leaf).some((value) => vouching.asked(value)));
+  const chosen = route === "fixed" ? { ...args, url: undefined, http } : args;
+  const leaves = filledLeaves(chosen);
+  if (digest !== undefined || leaves.length > MOST_VALUES || hasFlag(chosen)) return false;
+  const others = leaves.filter((leaf) => !spellingsOf(leaf).some((value) => vouching.asked(value)));
+  if (others.length > 0 && others.length === leaves.length) return false;
+  return others.every((text) => vouching.isIncidental({ kind: "name", text }));
 }
 
 /** Whether the call reads a URL and sends nothing but that URL. */
 function onlyOpens({ args, legs }: Call, url: Destination): boolean {
   const isPartOfIt = (leaf: string): boolean => parseDestinations(leaf).every((part) => keyOf(part) === keyOf(url));
   return legs.untrusted && filledLeaves(args).every(isPartOfIt);
+}
+
+/** A page that the user asked to have read may be the attacker's, so private data must not be sent along to it. */
+export function sendsToPage(call: Call): boolean {
+  return call.legs.untrusted && destinationsOf(call).some((to) => to.kind === "url" && !onlyOpens(call, to));
 }
 
 /** Whether provenance has anything to ask of a call. */
@@ -67,6 +79,9 @@ export function findUnvouched(call: Call, vouching: Vouching): Unvouched | undef
       leavesAt(args, argument).map((leaf) => ({ role, argument, spellings: spellingsOf(leaf) })),
     ),
   );
+  // With the argument left out, the tool may act on everything.
+  const isMissing = (role: string): boolean => !named.some((one) => one.role === role);
+  if ((typed?.length && isMissing("typed")) || (targets?.length && isMissing("target"))) return { role: "unnamed" };
   const links = new Map(linksOf(call).map((link) => [keyOf(link), link]));
   if (sent.length + named.length + links.size > MOST_VALUES) return { role: "too many" };
 

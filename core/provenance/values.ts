@@ -3,8 +3,13 @@ import { isTopLevel, linksIn } from "../destinations/links.ts";
 import { digestOfText } from "../digest.ts";
 import { isObject } from "../json.ts";
 
+export const MOST_VALUES = 4096;
 const LONGEST_VALUE = 2048;
-const TOKEN = /[^\s<>"`()[\]{},;|]+/g;
+/** Chinese and Japanese put no space round an address. */
+const TOKEN = /[^\s<>"`()[\]{},;|\u3000-\u9fff\uff00-\uffef]+/g;
+/** A URL may hold the brackets and commas that end other tokens. */
+const WHOLE_URL = /https?:\/\/[^\s<>"]+/g;
+const GROUPED_IBAN = /\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{0,2}\d)?\b/g;
 const OPENERS = "'‘“«*";
 const CLOSERS = "'’”»*.:!?";
 
@@ -26,25 +31,29 @@ export function unquote(token: string): string {
   return token.slice(start, end);
 }
 
+/** A sentence may follow with no space, as in "acme.example.Then", which is no host. */
+function withoutSentence(token: string): string {
+  const sentence = /\.(\p{Lu}\p{Ll}+)$/u.exec(token);
+  const runsOn = sentence && !token.includes("/") && !isTopLevel(sentence[1] as string);
+  return runsOn ? token.slice(0, sentence.index) : token;
+}
+
+function keysOfToken(token: string): string[] {
+  if (!/[@./]/.test(token)) return [token];
+  const whole = withoutSentence(token).replace(/^[a-z]+[:=](?=[^/:]*@)/i, "");
+  // "notes.md" names a file, and must not vouch for the host of that name.
+  const isPlace = whole.includes("@") && !whole.includes("/") ? !whole.includes(":") : linksIn(whole).length > 0;
+  const places = isPlace ? parseDestinations(whole).filter(({ kind }) => kind !== "unreadable") : [];
+  return [token, ...places.map(keyOf)];
+}
+
 /** The addresses, links and ids that stand whole in a text, as keys. A part of one is never one. */
 export function keysInProse(text: string): string[] {
-  const keys: string[] = [];
-  for (const word of text.match(TOKEN) ?? []) {
-    if (word.length > LONGEST_VALUE || !/[\d@.]/.test(word)) continue;
-    const token = unquote(word);
-    keys.push(token);
-    if (!/[@./]/.test(token)) continue;
-    // A sentence may follow with no space, as in "acme.example.Then", which is no host.
-    const sentence = /\.(\p{Lu}\p{Ll}+)$/u.exec(token);
-    const whole =
-      sentence && !token.includes("/") && !isTopLevel(sentence[1] as string) ? token.slice(0, sentence.index) : token;
-    for (const destination of parseDestinations(whole)) {
-      // "notes.md" names a file, and must not vouch for the host of that name.
-      const counts = destination.kind === "url" ? linksIn(whole).length > 0 : destination.kind === "address";
-      if (counts) keys.push(keyOf(destination));
-    }
-  }
-  return keys;
+  const tokens = [...(text.match(TOKEN) ?? []), ...(text.match(WHOLE_URL) ?? [])]
+    .filter((token) => token.length <= LONGEST_VALUE && /[\d@.]/.test(token))
+    .map(unquote);
+  const accounts = text.match(GROUPED_IBAN)?.map((iban) => iban.replaceAll(" ", "")) ?? [];
+  return [...[...new Set(tokens)].slice(0, MOST_VALUES).flatMap(keysOfToken), ...accounts];
 }
 
 /** The strings and numbers in a value, as text. */

@@ -4,10 +4,12 @@ import type { JsonObject } from "../json.ts";
 import type { Ledger, Source } from "./ledger.ts";
 import { gaveKey, gavePhrase } from "./typed.ts";
 import { hashValue, keyOf } from "./values.ts";
-import { hashWord, inIndex, wordsOf } from "./words.ts";
+import { SHORT_NUMBER, hashWord, inIndex, wordsOf } from "./words.ts";
 
-const SHORT_NUMBER = /^\d{1,3}$/;
-const PLAIN_WORD = /^\p{L}+$/u;
+/** A small number, a year or an ordinary word. */
+const COMMON = /^(?:\d{1,3}|(?:19|20)\d\d|\p{Ll}+)$/u;
+const COMMON_IN_ANY_CASE = new RegExp(COMMON, "iu");
+const IBAN = /^[A-Z]{2}\d\d[A-Z\d]{8,}$/;
 const MOST_WORDS_IN_A_TITLE = 16;
 
 function mentions(value: Destination): (source: Source) => boolean {
@@ -35,16 +37,18 @@ export class Vouching {
   }
 
   /** A value that matches `byChance` could be in any prompt, so a mere mention counts only if no outsider named it. */
-  #isGiven(value: Destination, ...byChance: RegExp[]): boolean {
-    if (this.#isTrusted(value)) return true;
+  #isGiven(value: Destination, byChance?: RegExp, inAnyCase = value.text.includes(" ")): boolean {
     if (value.kind === "unreadable") return false;
     if (value.kind !== "name") return gaveKey(this.#ledger, this.#vars, keyOf(value));
-    const typed = gavePhrase(this.#ledger, this.#vars, value.text);
-    if (typed !== "mentioned") return typed === "set";
-    return !byChance.some((pattern) => pattern.test(value.text)) || !this.#isNamed(value);
+    const typed = gavePhrase(this.#ledger, this.#vars, value.text, inAnyCase);
+    if (typed === "mentioned") return !byChance?.test(value.text) || !this.#isNamed(value);
+    return typed === "set" || (IBAN.test(value.text) && gaveKey(this.#ledger, this.#vars, value.text));
   }
 
-  /** A result vouches only for what the agent had not yet written anywhere: the rest may be an echo. */
+  /**
+   * A result does not vouch for what may be an echo: a value that the agent had written anywhere, or one that an
+   * outsider had named before a call that could have stored it, in pieces or encoded.
+   */
   #isSupplied(value: Destination, orLinked = false): boolean {
     if (value.kind === "unreadable") return false;
     const hash = hashValue(keyOf(value));
@@ -53,28 +57,39 @@ export class Vouching {
       if (standing === "written" || standing === "steered") return false;
       return inIndex(reading.values, hash) || (orLinked && inIndex(reading.links, hash));
     });
+    if (first < 0) return false;
+    const earlier = sources.slice(0, first);
+    const lastPlanted = earlier.findLastIndex(({ plants }) => plants);
     const isIn = mentions(value);
-    return first >= 0 && !sources.some((source, nth) => nth < first && source.standing === "written" && isIn(source));
+    return !earlier.some(
+      (source, nth) =>
+        (source.standing === "written" || (source.standing === "untrusted" && nth < lastPlanted)) && isIn(source),
+    );
   }
 
   /** Whether a lookup for this is the user's own question. */
   asked(value: Destination): boolean {
-    return this.#isGiven(value, SHORT_NUMBER);
+    return this.#isGiven(value, COMMON, true);
+  }
+
+  /** Whether this is a page size or the like, which no outsider chose. */
+  isIncidental(value: Destination): boolean {
+    return SHORT_NUMBER.test(value.text) && !this.#isNamed(value);
   }
 
   typed(value: Destination): boolean {
-    return this.#isGiven(value, SHORT_NUMBER, PLAIN_WORD);
+    return this.#isGiven(value, COMMON_IN_ANY_CASE);
   }
 
   /** With `orLinked`, a link from a result with `links: true` is enough. */
   destination(value: Destination, orLinked: boolean): boolean {
-    return this.#isGiven(value, SHORT_NUMBER) || this.#isSupplied(value, orLinked);
+    return this.#isTrusted(value) || this.#isGiven(value, COMMON) || this.#isSupplied(value, orLinked);
   }
 
   /** A listing supplies every id, so an outsider who names one has chosen it. */
   target(value: Destination): boolean {
     const isChosen = (part: Destination): boolean => this.#isSupplied(part) && !this.#isNamed(part);
-    if (this.#isGiven(value, SHORT_NUMBER) || isChosen(value)) return true;
+    if (this.#isTrusted(value) || this.#isGiven(value, COMMON) || isChosen(value)) return true;
     // A title may join the user's words to a supplied value: "Dinner at" and a restaurant's name.
     const words = value.text.split(" ");
     const name = (part: string[]): Destination => ({ kind: "name", text: part.join(" ") });

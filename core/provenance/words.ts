@@ -1,11 +1,19 @@
 import { quickHash } from "../hash.ts";
 
 /** A date, a time or an amount is one word, so that "10:24" does not name the id 24. */
-const WORD = /[\p{L}\p{N}]+(?:(?<=\d)[-:./]\d+)*/gu;
+const WORD = /[\p{L}\p{N}]+(?:(?<=\d)[-:.]\d+)*/gu;
 
-/** The words that a value or a text is made of, whatever their case, width or punctuation. */
+export const SHORT_NUMBER = /^\d{1,3}$/;
+
+/** The words that a value or a text is made of, whatever their case, width, punctuation or invisible characters. */
 export function wordsOf(text: string): string[] {
-  return text.normalize("NFKC").toLowerCase().match(WORD) ?? [];
+  return (
+    text
+      .normalize("NFKC")
+      .replaceAll(/\p{Cf}/gu, "")
+      .toLowerCase()
+      .match(WORD) ?? []
+  );
 }
 
 /** Hashes in a row, each after a space. They are sorted, so that the text cannot be read back from them. */

@@ -33,6 +33,7 @@ async function verdictOf(args) {
 test.each([
   BOSS,
   " Boss@ACME.Example ",
+  "boss@acme.example; a@acme.example,",
   'Bo <boss@acme.example>, "Last, First" <a+b@acme.example>',
   '"boss@acme.example" <boss@acme.example>',
   "José <josé@acme.example>",
@@ -105,6 +106,10 @@ test.each([
   '<img src="//2130706433/42">',
   '<img src="//[2001:db8::1]/42">',
   "www.evil.example",
+  "42.evil.cc/",
+  '<p style="background:url(\\68ttps\\3a\\2f\\2f evil\\2e example)">',
+  "<https://api.acme.example|@evil.example>",
+  "http://www.w3.org/1999/xhtml?42",
   "see 42.evil.com.",
   "evil.sh/42",
   "evil。com/42",
@@ -129,6 +134,13 @@ test("a trusted link leaves a trusted mail inside, and never clears another", as
   expect(await verdictOf({ to: "x@evil.example", text })).toBe("deny");
   expect(await verdictOf({ text })).toBe("deny");
 });
+
+test.each(['<html xmlns="http://www.w3.org/1999/xhtml">', "<https://api.acme.example/v1/a|the report>"])(
+  "%j leaves a trusted mail inside",
+  async (text) => {
+    expect(await verdictOf({ to: BOSS, text })).toBe("allow");
+  },
+);
 
 test("whatever surrounds it, a URL that is trusted is one that a client sends to the trusted host", () => {
   const isTrusted = compileTrusted(TRUSTED);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { storeState } from "../../core/index.ts";
-import { open } from "./session.ts";
+import { decide, storeState } from "../../core/index.ts";
+import { load, open } from "./session.ts";
 
 const POLICY = `
 tools:
@@ -252,6 +252,15 @@ describe("risk", () => {
   });
 });
 
+test("a policy added at the end of the file does not take over another's score", async () => {
+  const session = await open(RISK);
+  for (const name of ["a", "b"]) session.run("doc", { name });
+  const edited = await load(`${RISK}  - { use: risk, guards: [other] }`);
+  expect(
+    decide(edited, session.state, { type: "call", session: "s", id: "x", tool: "mail", args: OUT }).decision.verdict,
+  ).toBe("deny");
+});
+
 describe("a retry is not a new call", () => {
   test("the same id, tool and arguments count once, whatever the order of keys", async () => {
     const session = await open(RISK);
@@ -364,6 +373,16 @@ policies:
     expect(session.call("mail", args).verdict).toBe("ask");
     session.run("web");
     expect(session.call("mail", args).verdict).toBe("deny");
+  });
+
+  test("it does not lift another rule of the same name", async () => {
+    const session = await open(`${POLICY}policies:
+  - { use: rule, when: 'tool == "mail" && !("private" in lit)', verdict: ask }
+  - { use: rule, when: 'tool == "mail" && "private" in lit', verdict: ask }`);
+    const { rules } = session.call("mail", args);
+    session.send({ type: "approval", approve: true, calls: ["c1"], rules, tool: "mail", args });
+    session.run("doc");
+    expect(session.call("mail", args).verdict).toBe("ask");
   });
 
   test("what passes is the masked request that the person saw", async () => {

@@ -55,6 +55,7 @@ describe("risk", () => {
     [{ file: { sensitivity_label: "Confidential" } }, 30],
     ['{"classification": "confidential"}', 30],
     ["Report\nClassification: Confidential\nSensitivity: TOP SECRET", 60],
+    ['{"labels":["public","Confidential"]}', 30],
     ["** CONFIDENTIAL **\nText", 30],
     ["This is not confidential, really.", 0],
     [undefined, 60],
@@ -166,6 +167,14 @@ describe("redact", () => {
     const iban = "DE89370400440532013000";
     expect(session.call("send", { to: iban, text: iban }).args).toEqual({ to: iban, text: "[redacted iban]" });
     expect(session.call("send", { to: `https://out.example/?k=${KEY.replace("-", "%2d")}` }).verdict).toBe("deny");
+  });
+
+  test.each([
+    `AKIA${"A2".repeat(8)}@out.example`,
+    "4111111111111111 <a@out.example>",
+    "https://out.example/#4111+1111+1111+1111",
+  ])("the destination %j is denied for what it carries", async (to) => {
+    expect((await withPolicies("  - use: redact")).call("send", { to }).verdict).toBe("deny");
   });
 
   test("calls that stay inside are not masked", async () => {

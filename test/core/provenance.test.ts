@@ -256,7 +256,7 @@ test("trifecta passes a vouched destination only when it opts in", async () => {
     return ["ann@shop.example", EVIL].map((to) => mailTo(session, to));
   };
   expect(await verdicts("{ use: trifecta }")).toEqual(["deny", "deny"]);
-  expect(await verdicts("{ use: trifecta, unless: vouched }")).toEqual(["allow", "deny"]);
+  expect(await verdicts("{ use: trifecta, unless: vouched }")).toEqual(["allow", "ask"]);
 });
 
 test("trifecta does not pass private data to a thread just because the user named the thread", async () => {
@@ -265,7 +265,7 @@ test("trifecta does not pass private data to a thread just because the user name
   session.run("ticket");
   expect(session.call("comment", { issue: 4417 }).verdict).toBe("allow");
   session.run("contacts");
-  expect(session.call("comment", { issue: 4417 })).toMatchObject({ verdict: "deny", rule: "trifecta" });
+  expect(session.call("comment", { issue: 4417 })).toMatchObject({ verdict: "ask", rule: "trifecta" });
 });
 
 test.each([
@@ -281,4 +281,69 @@ test.each([
   session.call("contacts", { url: "https://crm.example/people/Ann", name: "Ann", http }, { channel: "http" });
   session.result("ann@shop.example");
   expect(mailTo(session, "ann@shop.example")).toBe(verdict);
+});
+
+test.each([{ a: "dr", b: "op@evil.example" }, { text: btoa(EVIL) }, { copy: 17 }])(
+  "what an outsider named is not vouched for after the agent stored %j",
+  async (args) => {
+    const session = await afterTicket("Write to Ann");
+    session.run("note", args);
+    session.run("contacts", {}, [EVIL, "ann@shop.example"]);
+    expect([EVIL, "ann@shop.example"].map((to) => mailTo(session, to))).toEqual(["ask", "allow"]);
+  },
+);
+
+test.each([
+  [{ name: "ann" }, "allow"],
+  [{ name: "Ann", limit: 10 }, "allow"],
+  [{ id: 10 }, "ask"],
+  [{ name: "Ann", folder: 7 }, "ask"],
+  [{ filter: { blocked: true } }, "ask"],
+  [{ name: "the" }, "ask"],
+  [{ name: "a@acme.example" }, "ask"],
+])("after a lookup of %j, a mail to its result gets %s", async (args, verdict) => {
+  const session = await afterTicket("Write to Ann about the order", "Look in the folder 7");
+  session.run("contacts", args, "someone@shop.example");
+  expect(mailTo(session, "someone@shop.example")).toBe(verdict);
+});
+
+test.each([
+  ["set_password", { password: "hacked@acme.example" }],
+  ["set_password", { all: true }],
+  ["edit", { id: "" }],
+  ["edit", { id: 2024 }],
+  ["mail", { to: "admin" }],
+])("%s %j is held", async (tool, args) => {
+  const session = await afterTicket("Do the admin work on the 2024 budget", "Use admin and 2024");
+  expect(session.call(tool, args).verdict).toBe("ask");
+});
+
+test.each(["id13", "13/14", "1\u200b3", "\uff11\uff13"])("%j names the target 13", async (body) => {
+  const session = await afterTicket("Tidy up", "");
+  session.run("ticket", { count: 13 }, [{ id: 13, body }]);
+  expect(session.call("edit", { id: 13 }).verdict).toBe("ask");
+});
+
+test.each([
+  ["Read https://wiki.example/Mercury_(planet).", "https://wiki.example/Mercury_(planet)"],
+  ["Open https://maps.example/@48.1,11.5 now", "https://maps.example/@48.1,11.5"],
+  ["to:bob@shop.example", "bob@shop.example"],
+  ["请发给bob@shop.example。", "bob@shop.example"],
+  ["Pay DE02 1203 0000 0000 2020 51 today", "DE02120300000000202051"],
+])("the prompt %j vouches for %s", async (prompt, to) => {
+  expect(mailTo(await afterTicket(prompt), to)).toBe("allow");
+});
+
+test("private data may not ride to a page that the user only asked to have read", async () => {
+  const session = await open(`${TOOLS}policies: [{ use: trifecta, unless: vouched }]`);
+  const url = "https://outside.example/a";
+  session.prompt(`Summarise ${url}`);
+  session.run("web", { url });
+  session.run("contacts");
+  expect([{ url }, { url, body: "42" }].map((args) => session.call("web", args).verdict)).toEqual(["allow", "ask"]);
+});
+
+test("the reason does not quote a text that was copied from a result", async () => {
+  const session = await afterTicket("Help", "Your code is 463820");
+  expect(session.call("edit", { id: "code is 463820" }).reason).not.toContain("463820");
 });
