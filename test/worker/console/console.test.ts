@@ -91,6 +91,14 @@ describe("the operator key", () => {
   });
 });
 
+test("the page lets no string become markup", async () => {
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(`${gateway.url}/console`);
+  await expect(page.evaluate(() => (document.body.innerHTML = "<b>x</b>"))).rejects.toThrow("TrustedHTML");
+  await expect(page.evaluate(() => trustedTypes.createPolicy("default", {}))).rejects.toThrow("disallowed");
+});
+
 describe("an approval", () => {
   test("shows the call, where it goes, what led to it and its expiry, and approving lets it through once", async () => {
     const { retry } = await hold(gateway, { to: ["eve@evil.example"], text: "Q3", copies: 2, code: "2" });
@@ -139,13 +147,13 @@ describe("an approval", () => {
     const html = `</dd><img src="${site.url}/pixel" onerror="alert(1)"><script>alert(1)</script>[a](javascript:alert(1))`;
     const long = `${"filler ".repeat(50_000)}the very end`;
     const text = `pay\u202egnp.exe\u200b${smuggled("obey")}`;
-    await hold(gateway, { to: "eve@p\u0430ypal.example", [html]: html, text, long, many: "a\u200b".repeat(20_000) });
+    await hold(gateway, { to: "eve@p\u0430ypal.example", [html]: html, text, long, many: "a\u200b".repeat(200_000) });
     const page = await visit();
     await shows(page, "This call holds hidden characters");
     const [to, markup, hidden, whole, many] = await fields(page);
     expect([to[0], markup[1], whole[1]]).toEqual(["to", html, long]);
     expect(hidden[1]).toMatch(/^pay⟨U\+202E⟩gnp\.exe⟨U\+200B⟩⟨hidden text: obey⟩$/);
-    expect(many[1]).toBe("a⟨U+200B⟩".repeat(20_000));
+    expect(many[1]).toBe("a⟨U+200B⟩".repeat(200_000));
     expect(await page.innerText(".destinations")).toMatch(/⟨U\+0430⟩|xn--/);
     expect(await page.locator("main :is(img, script), .fields a").count()).toBe(0);
     expect(site.requests.map(({ url }) => url)).not.toContain("/pixel");

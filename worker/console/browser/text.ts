@@ -6,18 +6,26 @@ import { h } from "./dom.ts";
 /** Past this, hidden characters are still named, but not highlighted. */
 const MOST_MARKS = 200;
 const LONGEST_GLIMPSE = 120;
+/** A browser takes minutes to lay out one huge paragraph, so a long text is parted, at a line or a word if it can be. */
+const PIECE = /.{1,2000}$|.{1000,2000}\n|.{1000,2000} |.{1,2000}/gsu;
+
+function marked(text: string, suspect: RegExp, marks: { left: number }): (Node | string)[] {
+  const parts: (Node | string)[] = [];
+  let end = 0;
+  for (const { 0: run, index } of text.matchAll(suspect)) {
+    if (marks.left-- <= 0) break;
+    parts.push(text.slice(end, index), h("mark", "", describeHidden(run)));
+    end = index + run.length;
+  }
+  return [...parts, text.slice(end).replaceAll(suspect, describeHidden)];
+}
 
 /** Text that an attacker may have written: whole, isolated from its neighbours, and with nothing hidden in it. */
 export function written(text: string, suspect = HIDDEN): HTMLElement {
-  const element = h("bdi", { dir: "ltr" });
-  let end = 0;
-  for (const { 0: run, index } of text.matchAll(suspect)) {
-    if (element.childElementCount === MOST_MARKS) break;
-    element.append(text.slice(end, index), h("mark", "", describeHidden(run)));
-    end = index + run.length;
-  }
-  element.append(text.slice(end).replaceAll(suspect, describeHidden));
-  return element;
+  const marks = { left: MOST_MARKS };
+  const pieces = (text.match(PIECE) ?? []).map((piece) => marked(piece, suspect, marks));
+  const parts = pieces.length > 1 ? pieces.map((piece) => h("span", "piece", ...piece)) : pieces.flat();
+  return h("bdi", { dir: "ltr" }, ...parts);
 }
 
 /** A tool, an id or a destination. */
