@@ -8,7 +8,7 @@ import { canBeListed } from "../action/suggest-legs.ts";
 import { InputError, messageOf } from "../core/index.ts";
 import { DEFAULT_PRESETS } from "../core/presets/index.ts";
 import { hookSettings } from "./hooks/settings.ts";
-import { policyText, type Draft } from "./init/policy-text.ts";
+import { CODING_PRESETS, policyText, type Draft } from "./init/policy-text.ts";
 import { fittingPresets } from "./init/presets.ts";
 import { suggestLabel } from "./init/suggest-label.ts";
 import { surveyTranscripts, type Tools } from "./init/survey.ts";
@@ -17,17 +17,18 @@ import { workerScaffold } from "./init/worker.ts";
 import { WORKFLOW, workflowText } from "./init/workflow.ts";
 
 const SCHEMA = "./node_modules/trifence/dist/trifence.schema.json";
-const CODING_PRESETS = ["claude-code", "claude-code-action", "codex", "gemini-cli"];
 
 const HELP = `Usage: trifence init [PATH...] [options]
 
 Writes ${DEFAULT_POLICY}, with labels to review, and ${WORKFLOW}. It overwrites nothing.
 A path is a transcript, a folder or glob of them, or an MCP server's answer to tools/list.
-With none, the policy extends the built-in presets.
+With none, the policy extends the presets of the well-known MCP servers.
 
   --server NAME   Name the tools of a tool list mcp__NAME__tool, as the gateway and agents do
   --hooks AGENT   In place of the workflow, add hooks for claude-code, codex or gemini-cli
   --worker        In place of the workflow, write a Cloudflare Worker that runs the gateway`;
+
+const CODING_HINT = `For Claude Code, Codex or Gemini CLI, delete ${DEFAULT_POLICY} and run "trifence init" on one of its transcripts.`;
 
 const OPTIONS = {
   server: { type: "string" },
@@ -65,7 +66,6 @@ async function draftOf(tools: Tools, defaults: readonly string[]): Promise<Draft
   return {
     presets,
     labels: new Map(labels),
-    isCoding: CODING_PRESETS.some((name) => presets.has(name)),
     schema: existsSync(SCHEMA) ? SCHEMA : undefined,
   };
 }
@@ -78,7 +78,9 @@ export async function run(args: string[]): Promise<number> {
   }
   const hooks = values.hooks === undefined ? undefined : hookSettings(values.hooks, process.cwd());
 
-  const defaults = values.hooks ? [values.hooks] : paths.length === 0 && !values.worker ? [...DEFAULT_PRESETS] : [];
+  const isBlind = paths.length === 0 && !values.worker;
+  const servers = DEFAULT_PRESETS.filter((name) => !CODING_PRESETS.includes(name));
+  const defaults = values.hooks ? [values.hooks] : isBlind ? servers : [];
   let status: number = STATUS.clean;
   const tools: Tools = new Map();
   const transcripts = paths.filter((path) => !surveyToolList(path, values.server, tools));
@@ -108,6 +110,7 @@ export async function run(args: string[]): Promise<number> {
   console.log(
     [`\nNext: review ${review}${DEFAULT_POLICY}, then run "trifence lint".`, ...(hooks?.notes ?? [])].join("\n"),
   );
+  if (isNew && isBlind && !hooks) console.log(CODING_HINT);
   if (values.worker) console.log("The steps to deploy are at the top of wrangler.toml.");
   if (!isNew && draft.labels.size > 0) console.log(`\nThis is what would have been written:\n\n${policyText(draft)}`);
   return status;

@@ -34,7 +34,7 @@ function labelRequest(tools: string[], findings: Finding[]): LabelRequest {
   if (tools.length > lines.length) lines.push(`  # and ${tools.length - lines.length} more: see the JSON report`);
   return {
     findings,
-    message: `An unlisted tool counts as untrusted, private and outbound. ${effect}Paste this into the policy file and correct the legs, which are guessed from the names. With no policy file yet, run trifence init on these transcripts.`,
+    message: `An unlisted tool counts as untrusted, private and outbound. ${effect}Paste this into the policy file and correct the legs, which are guessed from the names. For a well-known agent or MCP server, add its preset to extends instead: trifence init on these transcripts says which.`,
     lines: ["tools:", ...lines],
   };
 }

@@ -12,14 +12,18 @@ export function idOf(value: unknown): string | undefined {
   return typeof value === "number" ? String(value) : stringOf(value);
 }
 
+/** Undefined if the text is not JSON. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The object or list that a string holds as JSON. Any other value is given back. */
 export function decoded(value: unknown): unknown {
-  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
+  return typeof value === "string" && /^\s*[[{]/.test(value) ? (parsed(value) ?? value) : value;
 }
 
 /** A call's arguments. Free text, and JSON that does not parse, become `input`. */
@@ -50,7 +54,7 @@ const CALL_KEYS = [
   "function_call",
   "functionCall",
 ];
-const HOLDERS = ["message", "messages", "payload", "item", "content", "parts"];
+const HOLDERS = ["message", "messages", "payload", "item", "content", "parts", "choices", "delta"];
 
 /** Whether a record that no reader understood may hold a call. */
 export function looksLikeCall(value: unknown, depth = 4): boolean {
@@ -66,8 +70,15 @@ export function looksLikeCall(value: unknown, depth = 4): boolean {
   return HOLDERS.some((key) => looksLikeCall(value[key], depth - 1));
 }
 
+/** The list under a key, which is added if there is none. */
+export function listIn<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
+  const list = lists.get(key) ?? [];
+  if (list.length === 0) lists.set(key, list);
+  return list;
+}
+
 /** Drops the older half at once, so that the cost per item stays flat. */
-export function forgetOldest(items: Map<string, unknown> | Set<string>): void {
+export function forgetOldest(items: Map<unknown, unknown> | Set<unknown>): void {
   const kept = items.size / 2;
   for (const key of items.keys()) if (items.delete(key) && items.size <= kept) return;
 }

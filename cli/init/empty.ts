@@ -1,4 +1,5 @@
 import { wordsOf } from "../../action/suggest-legs.ts";
+import { parsed } from "../../action/transcripts/values.ts";
 import { isObject } from "../../core/index.ts";
 import { sizeOf } from "../../core/json.ts";
 import { unwrap } from "../../core/labels/emptiness.ts";
@@ -21,14 +22,6 @@ function holdsNothing(value: unknown): boolean {
   const values = Object.values(value);
   const isList = (item: unknown): boolean => Array.isArray(item) && item.length === 0;
   return values.some(isList) && values.every((item) => isList(item) || !item || item === true);
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A condition that matches exactly this result, if all that it says is that nothing was found. */

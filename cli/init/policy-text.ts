@@ -3,12 +3,13 @@ import type { Label } from "../../core/labels/label.ts";
 
 const TOOLS_NAMED = 6;
 
+/** These agents work through a shell, whose pushes and searches provenance would hold. */
+export const CODING_PRESETS = ["claude-code", "claude-code-action", "codex", "gemini-cli"];
+
 export interface Draft {
   /** Each preset to extend, with the tools that it was chosen for. */
   presets: ReadonlyMap<string, readonly string[]>;
   labels: ReadonlyMap<string, Label>;
-  /** The agent works through a shell. */
-  isCoding: boolean;
   /** Where an editor finds the JSON Schema, if the package is installed here. */
   schema: string | undefined;
 }
@@ -18,7 +19,7 @@ const TOOLS_GUIDE = `# Review every label: the suggestions come from names and s
 #   legs          untrusted: outsiders can write its result. private: it reads what must not leak.
 #                 outbound: it sends, or writes where outsiders can read.
 #   empty         a result that holds no data and does not light private: result == "Not found."
-#   destinations  every argument that says where it goes
+#   destinations  every argument that says where it goes. [] if it reaches only existing members or channels.
 #   targets       the arguments that pick what it changes
 #   typed         the arguments that only the user may supply
 #   vouches       the fields of its result that outsiders cannot set. Never a sender or an author.`;
@@ -62,17 +63,19 @@ function labelLines([tool, { legs, destinations, targets, typed, empty }]: [stri
   const lines = [`  ${yamlString(tool)}:`, ...lists];
   if (empty) lines.push(`    empty: '${empty.replaceAll("'", "''")}'`);
   if (legs.includes("outbound")) {
-    if (!destinations && !targets && !typed) lines.push("    # Add `destinations` if an argument says where it goes.");
+    if (!destinations && !targets && !typed)
+      lines.push("    # Add `destinations`: the arguments that say where it goes, or [] for members only.");
     return lines;
   }
   if (legs.includes("untrusted")) lines.push("    # vouches: [id]");
   return lines;
 }
 
-export function policyText({ presets, labels, isCoding, schema }: Draft): string {
+export function policyText({ presets, labels, schema }: Draft): string {
   const head = schema
     ? `# yaml-language-server: $schema=${schema}`
     : '# For completion in an editor, save "trifence lint --schema" to a file and point the editor at it.';
+  const isCoding = CODING_PRESETS.some((name) => presets.has(name));
   const extended = [...presets].map(presetLine);
   const tools = labels.size > 0 ? [...labels].flatMap(labelLines) : [EXAMPLES];
   const sections = [

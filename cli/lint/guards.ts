@@ -22,13 +22,14 @@ function guardOf(entry: PolicyEntry, tool: string, label: Label): Guard | undefi
   const { use, name = use, verdict = use === "provenance" ? "ask" : "deny" } = entry;
   const acts = `${name} ${verdict === "ask" ? "asks" : "denies"}`;
   const sometimes = (when: string): Guard => ({ always: false, words: `${acts} ${when}` });
-  const unlessVouched = { always: true, words: canBeVouchedFor(label) ? `${acts} unless vouched for` : acts };
+  const always = (canPass: boolean): Guard => ({ always: true, words: canPass ? `${acts} unless vouched for` : acts });
   switch (use) {
     case "trifecta":
       if (verdict === "allow") return undefined;
-      return entry.unless ? unlessVouched : { always: true, words: acts };
+      // A target alone does not say who will read it.
+      return always(entry.unless !== undefined && canBeVouchedFor({ ...label, targets: undefined }));
     case "provenance":
-      return unlessVouched;
+      return always(canBeVouchedFor(label));
     case "risk":
       return covers(entry.guards, tool) ? sometimes("once its score is reached") : undefined;
     case "limit":

@@ -74,7 +74,7 @@ function warnings({ entries: policies, labels }: PolicyFile, outbound: readonly 
   if (labels.trusted.length > 0) {
     warn(
       "`trusted` cannot clear these, since they have no `destinations`:",
-      open.filter(({ label }) => !label.destinations && !label.shell),
+      open.filter(({ label }) => !label.destinations?.length && !label.shell),
     );
   }
   if (labels.tools.get("*")?.some(({ legs }) => LEGS.some((leg) => !legs[leg]))) {

@@ -81,9 +81,13 @@ test("it extends the preset that fits, and labels only what is left", () => {
   expect([settings.extends, Object.keys(settings.tools)]).toEqual([["claude-code"], ["a\n# b: ["]]);
 });
 
-test("with no input it writes a valid policy, and a second run overwrites nothing", () => {
+test("with no input it writes a valid policy with provenance on, and a second run overwrites nothing", () => {
   const { run, read, write } = project();
   expect([run(["init"]).status, run(["lint"]).status]).toEqual([0, 0]);
+  expect(parse(read("trifence.yaml")).policies).toEqual([
+    { use: "provenance" },
+    { use: "trifecta", unless: "vouched" },
+  ]);
   write({ "trifence.yaml": "# mine", [WORKFLOW]: "# mine too" });
   expect(run(["init"]).stdout).toContain("Kept trifence.yaml");
   expect([read("trifence.yaml"), read(WORKFLOW)]).toEqual(["# mine", "# mine too"]);

@@ -30,6 +30,12 @@ test("it says which ways out provenance can never pass", () => {
   expect(stdout).toMatch(/provenance can never pass.*\s+upload\n/);
 });
 
+test("it does not say that a vouched target passes the trifecta", () => {
+  const policy = "tools: { edit: { legs: [outbound], targets: [id] } }\npolicies: [{ use: trifecta, unless: vouched }]";
+  expect(lint(policy).stdout).not.toContain("trifecta denies unless");
+  expect(lint(policy.replace("targets: [id]", "destinations: []")).stdout).toContain("trifecta denies unless");
+});
+
 test("it counts a shell as every leg that its commands can have", () => {
   expect(lint("extends: [claude-code]").stdout).toMatch(/all three in one tool[^:]*\bBash\b/);
 });
