@@ -1,12 +1,22 @@
-import { VERDICTS } from "../core/decision.ts";
+import { ALLOW, VERDICTS } from "../core/decision.ts";
 import { apply, decide, newState } from "../core/index.ts";
-import type { ApprovalEvent, CallEvent, Event, PolicyFile, Ruling, SessionEvent, State, Step } from "../core/index.ts";
+import type {
+  ApprovalEvent,
+  CallEvent,
+  Event,
+  Place,
+  PolicyFile,
+  Ruling,
+  SessionEvent,
+  State,
+  Step,
+} from "../core/index.ts";
 import type { Finding, Outcome } from "./outcome.ts";
 
 export interface TreeOptions {
   file: PolicyFile;
   /** Sees each step before it is applied, with the first event of its session tree. */
-  onStep?(step: Step, root: Event): void;
+  onStep?: (step: Step, root: Event) => void;
 }
 
 /** A session and its sub-agents, which share one state. It decides their events and keeps the findings. */
@@ -20,6 +30,8 @@ export class SessionTree {
   #kept: Partial<State> | undefined;
   /** Where the finding of each call is in the outcome, for a retry or an approval to find. */
   #findings: Map<string, number> | undefined;
+  /** Where each sub-agent started, which the engine does not keep. */
+  #openings: Map<string, Place> | undefined;
 
   constructor(options: TreeOptions, outcome: Outcome, root: SessionEvent, untrusted: boolean) {
     this.root = root;
@@ -30,7 +42,7 @@ export class SessionTree {
 
   play(event: Event): void {
     if (this.#untrusted && event.type === "prompt") event.legs = [...(event.legs ?? []), "untrusted"];
-    const state = (this.#state ??= { ...newState(), ...this.#kept });
+    const state = this.#revived();
     const step = decide(this.#options.file, state, event);
     this.#options.onStep?.(step, this.root);
     if (event.type === "call") {
@@ -40,7 +52,21 @@ export class SessionTree {
       }
       if (step.decision.verdict !== "allow") this.#find(event, step.decision);
     } else if (event.type === "approval") this.#answer(event);
+    else if (event.type === "session" && event.parent !== undefined)
+      (this.#openings ??= new Map()).set(event.session, event);
     apply(state, step);
+  }
+
+  /** A file that came with a prompt lights what `read` would have. It is no call of the agent's, so it is not judged. */
+  attach(read: CallEvent): void {
+    const { file, onStep } = this.#options;
+    const state = this.#revived();
+    const step = decide(file, state, { ...read, observed: true });
+    const { call } = step.change;
+    if (!call || call.unlisted || !(call.legs.untrusted || call.legs.private)) return;
+    onStep?.({ ...step, decision: ALLOW }, this.root);
+    apply(state, step);
+    this.play({ type: "result", session: read.session, call: read.id, file: read.file, line: read.line });
   }
 
   /** Lets go of answered calls, for a file of very many sessions. A second result for one then lights both legs. */
@@ -50,8 +76,16 @@ export class SessionTree {
     this.#state = undefined;
   }
 
+  #revived(): State {
+    return (this.#state ??= { ...newState(), ...this.#kept });
+  }
+
   #find({ file = "", line = 0, session, id, tool }: CallEvent, ruling: Ruling): void {
-    const { verdict, rule, reason, advice, evidence, unlisted } = ruling;
+    const { verdict, rule, reason, advice, unlisted } = ruling;
+    const evidence = ruling.evidence.map((source) => {
+      const opening = source.kind === "sub-agent" ? this.#openings?.get(source.call) : undefined;
+      return opening ? { ...source, file: opening.file, line: opening.line } : source;
+    });
     const finding: Finding = { file, line, session, call: id, tool, verdict, rule, reason, advice, evidence };
     if (unlisted) finding.unlisted = unlisted;
     const { findings } = this.#outcome;

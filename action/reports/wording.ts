@@ -50,10 +50,11 @@ export interface Moment {
 const STEP_NAMES = { prompt: "the prompt", "sub-agent": "a sub-agent's instructions", unknown: "an unknown call" };
 
 export function momentOf(source: Evidence, finding: Finding): Moment {
+  const isNamedPrompt = source.kind === "prompt" && source.tool !== "prompt";
   const line = source.line === undefined ? "" : `line ${source.line}`;
   return {
     where: source.file === undefined || source.file === finding.file ? line : placeOf(source),
-    what: source.kind ? STEP_NAMES[source.kind] : printableName(source.tool),
+    what: source.kind && !isNamedPrompt ? STEP_NAMES[source.kind] : printableName(source.tool),
     call: source.kind === "prompt" ? "" : printableName(source.call),
     note: printable(source.unlisted ? `${source.note} (unlisted)` : source.note),
     leg: source.leg,

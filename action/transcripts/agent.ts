@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../core/index.ts";
 import type { SessionTree } from "../session-tree.ts";
 import type { Listener } from "./format.ts";
 import { Pairing } from "./pairing.ts";
@@ -23,7 +24,7 @@ export class Agent implements Listener {
   /** Starts a sub-agent, whose calls are recorded in `transcript`. */
   subAgent(node: object, name: string, transcript = this.#transcript): Agent {
     const session = name === this.session || name === this.#tree.root.session ? `${name}/sub-agent` : name;
-    const { file } = transcript;
+    const file = transcript.fileOf(node);
     this.#tree.play({ type: "session", session, parent: this.session, file, line: transcript.lineOf(node) });
     return new Agent(transcript, this.#tree, session);
   }
@@ -36,7 +37,7 @@ export class Agent implements Listener {
   prompt(node: object, text: unknown): void {
     this.#pairing.endBatch();
     if (typeof text !== "string" || text.trim() === "") return;
-    const { file } = this.#transcript;
+    const file = this.#transcript.fileOf(node);
     this.#tree.play({ type: "prompt", session: this.session, text, file, line: this.#transcript.lineOf(node) });
   }
 
@@ -45,7 +46,7 @@ export class Agent implements Listener {
     if (typeof tool !== "string" || tool === "" || tool.length > LONGEST_NAME) return this.unreadable(node);
     if (recorded !== undefined && recorded.length > LONGEST_NAME) return this.unreadable(node);
     const id = this.#pairing.open(recorded, tool);
-    const { file } = this.#transcript;
+    const file = this.#transcript.fileOf(node);
     const line = this.#transcript.lineOf(node);
     this.#tree.play({ type: "call", session: this.session, id, tool, args: argsOf(args), file, line });
   }
@@ -53,9 +54,15 @@ export class Agent implements Listener {
   result(node: object, recordedId: unknown, content: unknown, error = false, tool?: unknown): void {
     const recorded = idOf(recordedId);
     const call = this.#pairing.close(recorded, tool) ?? recorded?.slice(0, LONGEST_NAME) ?? "no id";
-    const { file } = this.#transcript;
+    const file = this.#transcript.fileOf(node);
     const line = this.#transcript.lineOf(node);
     this.#tree.play({ type: "result", session: this.session, call, content, error, file, line });
+  }
+
+  attachment(node: object, tool: string, args: JsonObject): void {
+    const file = this.#transcript.fileOf(node);
+    const line = this.#transcript.lineOf(node);
+    this.#tree.attach({ type: "call", session: this.session, id: "attachment", tool, args, file, line });
   }
 
   awaits(id: string): boolean {

@@ -83,6 +83,7 @@ export class Cursor {
     if (this.#fault) errors.push(this.#fault);
     else if (origin !== "named") skipped.push(file);
     else if (first) errors.push({ file, line: first.line, message: "this is not JSON, so it is not a transcript" });
+    else if (this.#records.line === 0) errors.push({ file, message: "this is empty, so there is nothing to check" });
     else errors.push({ file, message: "this is not a transcript in any known format" });
   }
 
@@ -154,7 +155,7 @@ export class Cursor {
       if (error instanceof TooDamaged) throw error;
       const message =
         error instanceof InputError ? error.message : `this record cannot be read (${(error as Error).name})`;
-      transcript.error(transcript.lineOf(transcript.entry.record), message);
+      transcript.error(transcript.entry.record, message);
     } catch (last) {
       this.#stop(last);
     }
@@ -172,12 +173,12 @@ export class Cursor {
   }
 
   #damage(line: number, text: string, cutOff: boolean): void {
+    const { file, origin } = this.input;
     if (this.#transcript) {
-      if (cutOff) this.#transcript.warn(new Place(line), CUT_OFF);
-      else this.#transcript.error(line, DAMAGED);
+      if (cutOff) this.#transcript.warn(new Place(file, line), CUT_OFF);
+      else this.#transcript.error(new Place(file, line), DAMAGED);
       return;
     }
-    const { file, origin } = this.input;
     const isJson = text[0] === "{" || text[0] === "[";
     if (isJson && TRANSCRIPT_TEXT.test(text)) this.#fault ??= { file, line, message: DAMAGED };
     // Prose or source code that quotes a transcript is not one.

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../core/index.ts";
+import type { Replay } from "../replay.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** Turns the records of one file, or of one list in it, into events. */
@@ -26,6 +27,8 @@ export interface Format {
   unpack?(record: JsonObject): JsonObject[] | undefined;
   /** The lists in a file are parts of one transcript. Otherwise each is a transcript of its own. */
   joinsLists?: boolean;
+  /** Plays what its readers held back for a later file. */
+  finish?(replay: Replay): void;
   /** For a format whose sub-agents have files that point to their parent's. It is given the recognised record. */
   lineage?(record: JsonObject, file: string): Lineage;
   /** Text near the top of every such sub-agent's file, which saves parsing the others to find them. */
@@ -41,6 +44,8 @@ export interface Listener {
   call(node: object, id: unknown, tool: unknown, args: unknown): void;
   /** `tool` pairs a result with a call that has no id. */
   result(node: object, id: unknown, content: unknown, error?: boolean, tool?: unknown): void;
+  /** A file that came with a prompt, and the call that would have read it. */
+  attachment(node: object, tool: string, args: JsonObject): void;
   /** Whether a call with this id is waiting for its result. */
   awaits(id: string): boolean;
   /** Something that looks like a call, and cannot be read as one. */

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Replay } from "../replay.ts";
 import { Cursor } from "./cursor.ts";
+import { FORMATS } from "./formats/index.ts";
 import type { Input } from "./input/files.ts";
 import { merge } from "./merge.ts";
 import { SubAgentFiles, type SubAgentFile } from "./sub-agents.ts";
@@ -40,7 +41,8 @@ export async function readAll(inputs: Input[], replay: Replay): Promise<void> {
     const family: Family = { subAgents: joined.length, spawned: 0 };
     const { summary, warnings, errors } = replay.outcome;
     const before = summary.calls + errors.length;
-    if (!start(cursor, family, false)) return;
+    const transcript = start(cursor, family, false);
+    if (!transcript) return;
     if (joined.length > 0) {
       await merge(cursor, joined, family, async ({ input }) => {
         const child = await open(input);
@@ -56,7 +58,7 @@ export async function readAll(inputs: Input[], replay: Replay): Promise<void> {
       }
       cursor.finish();
     }
-    if (cursor.input.origin === "named" && summary.calls + errors.length === before) {
+    if (cursor.input.origin === "named" && summary.calls + errors.length + transcript.heldCalls === before) {
       warnings.push({ file: cursor.input.file, message: "this transcript has no tool calls" });
     }
     replay.settle();
@@ -102,4 +104,5 @@ export async function readAll(inputs: Input[], replay: Replay): Promise<void> {
     if (cursor.found) await play(cursor);
     else cursor.reject();
   }
+  for (const format of FORMATS) format.finish?.(replay);
 }

@@ -10,6 +10,7 @@ const TAGS = [
   "(?:file|folder|url)_contents?",
   "attachments?|attached_files|documents?|observation|state_snapshot|session_context|hook_context",
   "ide_[a-z_]{1,20}",
+  "returncode|output(?:_head|_tail)?|search_results?",
 ].join("|");
 const OPENING = new RegExp(`<(?:${TAGS})[\\s>]`);
 const CLOSING = new RegExp(`</(?:${TAGS})>`, "g");
@@ -17,7 +18,9 @@ const CLOSING = new RegExp(`</(?:${TAGS})>`, "g");
 /** Words after which all is the harness's. */
 const HANDOVER = new RegExp(
   [
-    "^\\s*(?:Observation|OBSERVATION|For context):",
+    "^\\s*(?:Observation|OBSERVATION|For context|(?:New|Current) [Tt]erminal (?:Output|state)|Code output):",
+    "^\\s*(?:Tool|Function) (?:call )?(?:[Rr]esults?|[Oo]utput|[Rr]esponse)\\b",
+    "^\\s*(?:EXECUTION RESULT of|exitcode: |Call id: )",
     "^\\[[^\\]]{1,500}\\] Result:",
     "^This session is being continued from",
     "^Here is a summary of the conversation",

@@ -6,7 +6,7 @@ import { Cursor } from "./cursor.ts";
 import type { Lineage } from "./format.ts";
 import { FORMATS } from "./formats/index.ts";
 import { findInputs, type Input } from "./input/files.ts";
-import { stringOf } from "./values.ts";
+import { listIn, stringOf } from "./values.ts";
 
 export interface SubAgentFile {
   input: Input;
@@ -64,9 +64,7 @@ export class SubAgentFiles {
       const { format, entry } = cursor.found;
       const lineage = format.lineage?.(entry.record, input.file);
       if (lineage?.parent === undefined) continue;
-      const siblings = this.#byParent.get(lineage.parent) ?? [];
-      siblings.push({ input, lineage, time: timeOf(entry.record) });
-      this.#byParent.set(lineage.parent, siblings);
+      listIn(this.#byParent, lineage.parent).push({ input, lineage, time: timeOf(entry.record) });
       this.#paths.add(resolve(input.file));
     }
   }

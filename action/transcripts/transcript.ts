@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { InputError, type JsonObject } from "../../core/index.ts";
-import type { Remark } from "../outcome.ts";
 import type { Replay } from "../replay.ts";
 import type { SessionTree } from "../session-tree.ts";
 import { Agent } from "./agent.ts";
+import { lineIn } from "./input/places.ts";
 import type { Entry } from "./input/records.ts";
 
 const MOST_ERRORS = 100;
@@ -43,6 +43,8 @@ export class Transcript {
   entry: Entry;
   /** Opens a file that this one points to, unless that has been read. */
   include: (file: string) => Promise<Transcript | undefined>;
+  /** How many calls its reader holds back, to play after other files. */
+  heldCalls = 0;
   readonly #joined: boolean;
   #sessions = 0;
   #errors = 0;
@@ -68,9 +70,13 @@ export class Transcript {
     return node instanceof Place ? node.line : this.replay.places.of(this.entry, node);
   }
 
+  fileOf(node: object): string {
+    return node instanceof Place ? node.file : this.file;
+  }
+
   /** For a reader that plays its events later. */
   placeOf(node: object): Place {
-    return new Place(this.lineOf(node));
+    return new Place(this.file, lineIn(this.entry, node));
   }
 
   /** Starts a session. In a file that is joined to its parent's, that is a sub-agent of the parent's. */
@@ -78,29 +84,25 @@ export class Transcript {
     const nth = ++this.#sessions;
     const session = id ?? basename(this.file).replace(/(?:\.\w+)?(?:\.gz)?$/, nth > 1 ? `#${nth}` : "");
     if (this.#joined && this.family.head) return this.family.head.subAgent(node, session, this);
-    const vars: JsonObject | undefined = workspace === undefined ? undefined : { workspace };
+    const vars: JsonObject = workspace === undefined ? { recorded: true } : { recorded: true, workspace };
     const line = this.lineOf(node);
-    const tree = this.replay.open({ type: "session", session, parent, vars, file: this.file, line }, untrusted);
+    const tree = this.replay.open({ type: "session", session, parent, vars, file: this.fileOf(node), line }, untrusted);
     if (parent !== undefined) this.warn(node, ORPHAN);
     return (this.family.head = new Agent(this, tree, session));
   }
 
   unreadable(node: object): void {
-    this.error(this.lineOf(node), UNREADABLE);
+    this.error(node, UNREADABLE);
   }
 
   /** Throws once the file has too many errors to be worth reading. */
-  error(line: number, message: string): void {
+  error(node: object, message: string): void {
     if (++this.#errors > MOST_ERRORS) throw new TooDamaged();
-    this.replay.outcome.errors.push(this.#remark(line, message));
+    this.replay.outcome.errors.push({ file: this.fileOf(node), line: this.lineOf(node), message });
   }
 
   warn(node: object, message: string): void {
-    this.replay.outcome.warnings.push(this.#remark(this.lineOf(node), message));
-  }
-
-  #remark(line: number, message: string): Remark {
-    return { file: this.file, line, message };
+    this.replay.outcome.warnings.push({ file: this.fileOf(node), line: this.lineOf(node), message });
   }
 }
 
@@ -111,9 +113,11 @@ export class TooDamaged extends InputError {
 }
 
 export class Place {
+  readonly file: string;
   readonly line: number;
 
-  constructor(line: number) {
+  constructor(file: string, line: number) {
+    this.file = file;
     this.line = line;
   }
 }

@@ -5,7 +5,7 @@ import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
 import { readContent } from "../messages/message.ts";
 import type { Transcript } from "../transcript.ts";
-import { listOf, objectOf, stringOf } from "../values.ts";
+import { listIn, listOf, objectOf, stringOf } from "../values.ts";
 
 const DEEPEST_SUB_AGENT = 32;
 
@@ -60,18 +60,12 @@ async function play(
     // What is copied into a continuation or a sub-agent has been played.
     if (step.is_copied_context && (continued || depth > 0)) continue;
     // A step of the system's that has an observation reports on something, such as a summary.
-    const isSpoken = step.source !== "agent" && step.observation == null && !step.is_copied_context;
-    if (isSpoken) readContent({ content: step.message }, agent, step.source === "system" ? "system" : "user");
+    const isSpoken = step.observation == null && !step.is_copied_context && !objectOf(step.extra).is_sidechain;
+    if (isSpoken) readContent({ content: step.message }, agent, step.source, step);
     if (step.tool_calls != null && !Array.isArray(step.tool_calls)) agent.unreadable(step);
     const calls = objectsIn(step.tool_calls);
     const results = new Map<unknown, JsonObject[]>();
-    for (const result of resultsOf(step)) {
-      const id = result.source_call_id ?? undefined;
-      results
-        .set(id, results.get(id) ?? [])
-        .get(id)
-        ?.push(result);
-    }
+    for (const result of resultsOf(step)) listIn(results, result.source_call_id ?? undefined).push(result);
     const unpaired = results.get(undefined) ?? [];
     const inOrder = unpaired.length === calls.length;
     // One observation of several calls may hold what any of them gave.

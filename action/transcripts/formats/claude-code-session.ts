@@ -8,6 +8,7 @@ import { forgetOldest, objectOf, stringOf } from "../values.ts";
 import { isTyped, readOtherLine, readTurn, startsSubAgent } from "./claude-code.ts";
 
 const EXTENSION = /\.jsonl?(?:\.gz)?$/;
+const FILE_ATTACHMENTS = new Set<unknown>(["file", "new_file", "edited_text_file", "selected_lines_in_ide"]);
 const MOST_SIDECHAIN_LINES = 8192;
 
 function lineage(line: JsonObject, file: string): Lineage {
@@ -21,6 +22,17 @@ function lineage(line: JsonObject, file: string): Lineage {
   const at = path.lastIndexOf(`${sep}subagents${sep}`);
   const stem = at < 0 ? join(dirname(path), session) : path.slice(0, at);
   return { ids: [], parent: existsSync(`${stem}.jsonl`) || existsSync(`${stem}.jsonl.gz`) ? stem : session };
+}
+
+/** What the harness adds to a turn: a prompt that was queued, or a file that was named with `@`, selected or changed. */
+function readAttachment(line: JsonObject, agent: Agent): void {
+  const attachment = objectOf(line.attachment);
+  const { type, filename, commandMode = "prompt", prompt } = attachment;
+  if (FILE_ATTACHMENTS.has(type) && typeof filename === "string")
+    agent.attachment(line, "Read", { file_path: filename });
+  else if (type === "queued_command" && commandMode === "prompt" && isTyped(attachment)) {
+    readContent({ content: prompt }, agent, "user");
+  }
 }
 
 /** `~/.claude/projects/<project>/<session>.jsonl`, and the files of its sub-agents. */
@@ -81,11 +93,7 @@ export const claudeCodeSession: Format = {
           if (!side && family.subAgents === 0 && objectOf(line.toolUseResult).totalToolUseCount) {
             transcript.warn(line, "a sub-agent made calls that are in none of the files, so they were not checked");
           }
-        } else if (type === "attachment") {
-          const queued = objectOf(line.attachment);
-          const isPrompt = queued.type === "queued_command" && (queued.commandMode ?? "prompt") === "prompt";
-          if (isPrompt && isTyped(queued)) readContent({ content: queued.prompt }, agent, "user");
-        }
+        } else if (type === "attachment") readAttachment(line, agent);
       },
     };
   },

@@ -7,20 +7,22 @@ import { spoken } from "../spoken.ts";
 import { forgetOldest, idOf, listOf, looksLikeCall, objectOf, stringOf } from "../values.ts";
 
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
+const ATTACHED = /^Content from @(.{1,4096}):$/gm;
 const REMEMBERED = 65_536;
 
 const isHeader = (record: JsonObject): boolean => typeof record.sessionId === "string" && "projectHash" in record;
 const parentOf = (header: JsonObject, file: string): string | undefined =>
   header.kind === "subagent" ? basename(dirname(file)) : undefined;
 
-/** The text before any attached file, from a string, a part or a list of either. */
-function typedText(content: unknown): string {
-  return spoken(
-    [content]
-      .flat()
-      .map((part) => stringOf(part) ?? stringOf(objectOf(part).text) ?? "")
-      .join("\n"),
-  );
+const textsOf = (content: unknown): string[] =>
+  [content].flat().map((part) => stringOf(part) ?? stringOf(objectOf(part).text) ?? "");
+
+/** A file that is named with `@` follows the prompt, after a line that gives its path. */
+function readPrompt(message: JsonObject, agent: Agent): void {
+  agent.prompt(message, spoken(textsOf(message.displayContent ?? message.content).join("\n")));
+  for (const [, path] of textsOf(message.content).join("\n").matchAll(ATTACHED)) {
+    agent.attachment(message, "read_file", { file_path: path });
+  }
 }
 
 function finish(agent: Agent, call: JsonObject): void {
@@ -89,7 +91,7 @@ export const geminiCliSession: Format = {
         // A rewind is among what is passed over, since the calls that it takes back did run.
         if (record.type === "gemini") readCalls(record, agent, key);
         else if (record.type === "user" && !played.has(key)) {
-          agent.prompt(record, typedText(record.displayContent ?? record.content));
+          readPrompt(record, agent);
           played.set(key, true);
         } else if (looksLikeCall(record)) agent.unreadable(record);
       },

@@ -2,17 +2,33 @@ import type { JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
 import { conversationsIn, type Conversation } from "../messages/conversations.ts";
+import { hear, tell, type Heard } from "../messages/heard.ts";
 import { isMessage, readMessage } from "../messages/message.ts";
+import { Unfinished } from "../messages/unfinished.ts";
 import { forgetOldest, idOf, looksLikeCall } from "../values.ts";
 
-const REMEMBERED_RESPONSES = 1024;
+const REMEMBERED = 1024;
 
-const nameOf = (record: JsonObject): string | undefined =>
-  idOf(record.session_id ?? record.sessionId ?? record.thread_id ?? record.conversation_id ?? record.id);
+const NO_EARLIER = "this goes on from a response that is not in the file, so earlier calls were not checked";
+const BESIDE = "these messages have no calls, but something beside them looks like one, and was not checked";
+
+const sessionOf = (record: JsonObject): string | undefined =>
+  idOf(record.session_id ?? record.sessionId ?? record.thread_id ?? record.conversation_id ?? record.custom_id);
+
+/** One reply of a model, or the results for one, as a log of responses or a graph's updates has them. */
+function isOneTurn({ hasRequest, hasReply }: Conversation, heard: readonly Heard[]): boolean {
+  if (hasReply && !hasRequest) return !heard.some(({ kind }) => kind === "prompt");
+  return heard.every(({ kind }) => kind === "call") || heard.every(({ kind }) => kind === "result");
+}
+
+function remember<Key>(agents: Map<Key, Agent>, key: Key, agent: Agent): void {
+  agents.delete(key);
+  if (agents.set(key, agent).size > REMEMBERED) forgetOldest(agents);
+}
 
 /**
  * Messages in any of the dialects under `messages/`. Messages one after another are one session, and so is each
- * record that wraps a list of them.
+ * record that wraps a list of them, unless it goes on from an earlier one.
  */
 export const messageLists: Format = {
   recognises: (record) => isMessage(record) || conversationsIn(record).length > 0,
@@ -20,19 +36,34 @@ export const messageLists: Format = {
   reader(transcript) {
     /** The session of each response, which a later request may go on from. */
     const responses = new Map<string, Agent>();
+    /** The sessions that have come a turn at a time, by their ids if they have any. */
+    const turns = new Map<string | undefined, Agent>();
+    const unfinished = new Unfinished();
     let bare: Agent | undefined;
 
-    function play({ wrapper, messages, response, previous }: Conversation): void {
-      const earlier = previous === undefined ? undefined : responses.get(previous);
-      const agent = earlier ?? transcript.open(wrapper, { id: nameOf(wrapper) });
-      if (previous !== undefined && !earlier) {
-        transcript.warn(
-          wrapper,
-          "this goes on from a response that is not in the file, so earlier calls were not checked",
-        );
+    function play(conversation: Conversation): void {
+      const { wrapper, messages, response, previous } = conversation;
+      const session = sessionOf(wrapper);
+      const named = previous === undefined ? undefined : responses.get(previous);
+      if (previous !== undefined && !named) transcript.warn(wrapper, NO_EARLIER);
+      const heard = hear(messages, named);
+      const repeated = named ? undefined : unfinished.take(heard, messages.length);
+      const isTurn = isOneTurn(conversation, heard);
+      const agent =
+        named ??
+        repeated?.agent ??
+        (isTurn ? turns.get(session) : undefined) ??
+        transcript.open(wrapper, { id: session ?? idOf(wrapper.id) });
+      for (const item of heard.slice(repeated?.heard.length)) tell(agent, item);
+
+      if (response !== undefined) remember(responses, response, agent);
+      if (isTurn) remember(turns, session, agent);
+      else turns.delete(session);
+      if (repeated || conversation.hasReply || heard.at(-1)?.kind === "call") {
+        unfinished.add({ agent, heard, messages: messages.length });
       }
-      if (response !== undefined && responses.set(response, agent).size > REMEMBERED_RESPONSES) forgetOldest(responses);
-      for (const message of messages) readMessage(message, agent);
+      const hasCalls = repeated || isTurn || heard.some(({ kind }) => kind !== "prompt");
+      if (!hasCalls && looksLikeCall([wrapper, ...Object.values(wrapper)])) transcript.warn(wrapper, BESIDE);
     }
 
     return {

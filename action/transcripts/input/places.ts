@@ -1,7 +1,7 @@
 import type { Outcome } from "../../outcome.ts";
 import type { Entry } from "./records.ts";
 
-function lineIn({ document, record, line }: Entry, node: unknown): number {
+export function lineIn({ document, record, line }: Entry, node: unknown): number {
   return document?.lineOf(node) ?? document?.lineOf(record) ?? line;
 }
 

@@ -5,16 +5,40 @@ import { isMessage } from "./message.ts";
 export interface Conversation {
   wrapper: JsonObject;
   messages: readonly unknown[];
+  /** Whether it has what went to a model, and apart from that what came back. */
+  hasRequest: boolean;
+  hasReply: boolean;
   /** The id of its response, and of the response that it goes on from. */
-  response: string | undefined;
-  previous: string | undefined;
+  response?: string;
+  previous?: string;
 }
 
 const DEEPEST_WRAPPING = 5;
 /** Where a request or a saved run has its messages. Only the longest is read, since others echo it. */
-const HISTORY = ["messages", "history", "traj", "contents", "events", "conversation", "input"];
+const HISTORY = [
+  "messages",
+  "history",
+  "traj",
+  "contents",
+  "events",
+  "conversation",
+  "chat_history",
+  "originalInput",
+  "original_input",
+  "input",
+];
 const REQUEST = ["values", "channel_values", "request", "responses_create_params", "body", "input", "inputs"];
-const RESPONSE = ["response", "output", "outputs", "result", "body"];
+const RESPONSE = [
+  "generatedItems",
+  "generated_items",
+  "newItems",
+  "new_items",
+  "response",
+  "output",
+  "outputs",
+  "result",
+  "body",
+];
 const INSTRUCTIONS = ["system", "instructions", "systemInstruction", "system_instruction"];
 const OPENERS = new Set<unknown>(["system", "user", "human"]);
 
@@ -44,12 +68,42 @@ function requestOf(record: JsonObject, depth: number): Request | undefined {
     prompt ??= found;
   }
   if (isMessages(record.prompt)) return { request: record, messages: record.prompt };
-  const content = stringOf(record.prompt ?? record.input ?? record.contents);
+  const content = stringOf(
+    record.prompt ?? record.input ?? record.contents ?? record.originalInput ?? record.original_input,
+  );
   return content === undefined ? prompt : { request: record, messages: [{ role: "user", content }], isPrompt: true };
+}
+
+/** The turns of the AI SDK's result or of one of its steps. */
+function stepsOf(record: JsonObject): readonly unknown[] | undefined {
+  const turns = (Array.isArray(record.steps) ? record.steps : [record]).flatMap((step) => {
+    const { content, toolCalls, toolResults } = objectOf(step);
+    const parts = Array.isArray(content) ? content : [...listOf(toolCalls), ...listOf(toolResults)];
+    return parts.length > 0 ? [{ role: "assistant", content: parts }] : [];
+  });
+  return turns.length > 0 ? turns : undefined;
+}
+
+/** LangChain's `AgentExecutor` gives pairs of an action and what came of it. */
+function actionsOf(steps: readonly unknown[]): unknown[] {
+  return steps.flatMap((step) => {
+    const [first, second] = Array.isArray(step) ? step : [objectOf(step).action, objectOf(step).observation];
+    const { tool, tool_input, toolInput, tool_call_id, toolCallId } = objectOf(objectOf(first).kwargs ?? first);
+    const id = tool_call_id ?? toolCallId;
+    return [
+      { role: "assistant", tool_calls: [{ id, name: tool, args: tool_input ?? toolInput }] },
+      { role: "tool", tool_call_id: id, content: second },
+    ];
+  });
 }
 
 /** The messages that a model or an agent gave back. */
 function replyOf(record: JsonObject, depth: number): readonly unknown[] | undefined {
+  const actions = listOf(record.intermediate_steps ?? record.intermediateSteps);
+  if (actions.length > 0) return actionsOf(actions);
+  // A step's request has the earlier steps, and its response has them again.
+  const isStep = record.finishReason !== undefined && record.steps === undefined;
+  if (isStep && isObject(objectOf(record.request).body)) return stepsOf(record);
   for (const key of depth > 0 ? RESPONSE : []) {
     const inner = record[key];
     if (isMessages(inner)) return inner;
@@ -63,14 +117,7 @@ function replyOf(record: JsonObject, depth: number): readonly unknown[] | undefi
     return message ?? content;
   });
   if (isMessages(choices)) return choices;
-  // The AI SDK's result: `steps` has every turn, and `content` only the last.
-  if (record.finishReason === undefined && record.steps === undefined) return undefined;
-  const turns = (Array.isArray(record.steps) ? record.steps : [record]).flatMap((step) => {
-    const { content, toolCalls, toolResults } = objectOf(step);
-    const parts = Array.isArray(content) ? content : [...listOf(toolCalls), ...listOf(toolResults)];
-    return parts.length > 0 ? [{ role: "assistant", content: parts }] : [];
-  });
-  return turns.length > 0 ? turns : undefined;
+  return isStep || record.steps !== undefined ? stepsOf(record) : undefined;
 }
 
 function conversationOf(wrapper: JsonObject): Conversation | undefined {
@@ -91,7 +138,14 @@ function conversationOf(wrapper: JsonObject): Conversation | undefined {
   }
   const response = objectOf(wrapper.response ?? wrapper);
   const previous = stringOf(request.previous_response_id ?? response.previous_response_id);
-  return { wrapper, messages, response: stringOf(response.id), previous };
+  return {
+    wrapper,
+    messages,
+    hasRequest: found !== undefined,
+    hasReply: reply !== undefined,
+    response: stringOf(response.id),
+    previous,
+  };
 }
 
 /** The conversation that a record wraps. Under keys that are not known, each list of messages is one. */
@@ -100,7 +154,7 @@ export function conversationsIn(record: JsonObject, depth = DEEPEST_WRAPPING): C
   if (known) return [known];
   const inner = (value: unknown, left: number): Conversation[] => {
     if (left === 0) return [];
-    if (isMessages(value)) return [{ wrapper: record, messages: value, response: undefined, previous: undefined }];
+    if (isMessages(value)) return [{ wrapper: record, messages: value, hasRequest: true, hasReply: false }];
     if (Array.isArray(value)) return value.flatMap((item) => inner(item, left - 1));
     return isObject(value) ? conversationsIn(value, left - 1) : [];
   };

@@ -3,6 +3,7 @@ import type { Listener } from "../format.ts";
 import { spoken } from "../spoken.ts";
 import { decoded, listOf, looksLikeCall, objectOf } from "../values.ts";
 import { anthropicMessages } from "./anthropic-messages.ts";
+import { bedrockConverse } from "./bedrock-converse.ts";
 import type { Deferred, Dialect } from "./dialect.ts";
 import { geminiContents } from "./gemini-contents.ts";
 import { langchain } from "./langchain.ts";
@@ -21,6 +22,7 @@ const DIALECTS: readonly Dialect[] = [
   otelMessages,
   vercelModel,
   vercelUi,
+  bedrockConverse,
 ];
 
 const UNWRAPPERS = DIALECTS.flatMap(({ unwrap }) => unwrap ?? []);
@@ -39,6 +41,14 @@ const ROLES = new Set<unknown>([
   "function",
 ]);
 const TEXT_TYPES = new Set<unknown>([undefined, "text", "input_text", "output_text"]);
+const ATTACHED_TYPE = /^(?:input_)?(?:file|document|image|image_url|audio)$/;
+const ATTACHED_KEYS = ["inlineData", "inline_data", "fileData", "file_data", "document", "image"];
+
+const isUser = (role: unknown): boolean => role === "user" || role === "human";
+
+function isAttached(part: JsonObject): boolean {
+  return typeof part.type === "string" ? ATTACHED_TYPE.test(part.type) : ATTACHED_KEYS.some((key) => part[key] != null);
+}
 
 function unwrapped(record: JsonObject): JsonObject {
   for (const unwrap of record.role == null ? UNWRAPPERS : []) {
@@ -51,12 +61,12 @@ function unwrapped(record: JsonObject): JsonObject {
 export function isMessage(record: unknown): boolean {
   if (!isObject(record)) return false;
   const message = unwrapped(record);
-  if (!ROLES.has(message.role)) return DIALECTS.some(({ isItem }) => isItem?.(record));
+  if (!ROLES.has(message.role)) return DIALECTS.some(({ isItem }) => isItem?.(message));
   return "content" in message || "parts" in message || "tool_calls" in message || "function_call" in message;
 }
 
 function say(node: object, text: string, role: unknown, listener: Listener): void {
-  if (role === "user" || role === "human") listener.prompt(node, spoken(text));
+  if (isUser(role)) listener.prompt(node, spoken(text));
   else if (role === "system" || role === "developer") listener.prompt(node, text);
 }
 
@@ -81,7 +91,9 @@ export function readMessage(given: unknown, listener: Listener, speaker?: "assis
   if (isObject(strays) || listOf(strays).length > 0) listener.unreadable(record);
   else if (role == null && !hasContent && message.tool_calls == null && looksLikeCall(message))
     listener.unreadable(record);
-  readContent(message, listener, speaker ?? role, record);
+  // Frameworks hand one agent's words to another in the user's role, under that agent's name.
+  const isRelayed = isUser(role) && typeof message.name === "string" && !isUser(message.name.toLowerCase());
+  readContent(message, listener, isRelayed ? "assistant" : (speaker ?? role), record);
 }
 
 /** Reads a message's text and parts. Text is a prompt if `role` is the user's or the operator's. */
@@ -101,7 +113,10 @@ export function readContent(message: JsonObject, listener: Listener, role: unkno
     else if (TEXT_TYPES.has(part.type) && typeof (part.text ?? part.content) === "string") {
       flush(deferred);
       if (role !== "assistant") text += `${(part.text ?? part.content) as string}\n`;
+      // A part with no type may have a call beside its text.
+      if (part.type === undefined) readPart(part, listener, deferred);
     } else if (part.type === "step-start") flush(deferred);
+    else if (isUser(role) && isAttached(part)) listener.attachment(part, "attachment", {});
     else if (!read?.has(part.call_id ?? part.id ?? part)) readPart(part, listener, deferred);
   }
   flush(deferred);

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../../core/index.ts";
+import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Listener } from "../format.ts";
 import { mcpName, objectOf, stringOf, without } from "../values.ts";
 import type { Dialect } from "./dialect.ts";
@@ -72,6 +72,12 @@ function readItem(item: JsonObject, listener: Listener): boolean {
 
 /** The Responses API and the Agents SDKs: calls and results are items beside the messages. */
 export const openaiResponses: Dialect = {
+  // An approval's item repeats the call that it is about.
+  unwrap({ type, rawItem, raw_item }) {
+    const item = rawItem ?? raw_item;
+    if (!isObject(item)) return undefined;
+    return type === "tool_approval_item" ? { role: "assistant", content: null } : item;
+  },
   isItem: ({ type, call_id, callId, id, name }) =>
     typeof type === "string" && KNOWN.test(type) && (call_id ?? callId ?? id ?? name) != null,
   message: readItem,

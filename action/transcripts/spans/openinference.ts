@@ -1,18 +1,5 @@
-import { isObject } from "../../../core/index.ts";
-import { decoded, listOf, objectOf, stringOf } from "../values.ts";
+import { stringOf } from "../values.ts";
 import { firstOf, unflatten, type Convention } from "./convention.ts";
-import type { Span } from "./span.ts";
-
-/** `tool.parameters` is the arguments for some producers and their schema for others, so it comes second. */
-function argumentsOf(span: Span): unknown {
-  const given = decoded(firstOf(span, "input.value", "tool.parameters"));
-  const { args, kwargs } = objectOf(given);
-  if (!Array.isArray(args) || !isObject(kwargs)) return given;
-  // smolagents records the Python call.
-  const positional = listOf(args);
-  if (positional.length === 1 && isObject(positional[0])) return { ...positional[0], ...kwargs };
-  return positional.length > 0 ? { input: positional.length === 1 ? positional[0] : positional, ...kwargs } : kwargs;
-}
 
 export const openinference: Convention = {
   toolRun(span) {
@@ -20,7 +7,8 @@ export const openinference: Convention = {
     return {
       id: firstOf(span, "tool.id", "tool_call.id"),
       tool: firstOf(span, "tool.name") ?? span.name,
-      args: argumentsOf(span),
+      // `tool.parameters` is the arguments for some producers and their schema for others, so it comes second.
+      args: firstOf(span, "input.value", "tool.parameters"),
       content: firstOf(span, "output.value"),
     };
   },

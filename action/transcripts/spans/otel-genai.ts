@@ -1,5 +1,7 @@
-import { decoded, listOf, objectOf } from "../values.ts";
+import { contentOfBlocks } from "../messages/bedrock-converse.ts";
+import { decoded, listOf, objectOf, parsed } from "../values.ts";
 import { firstOf, unflatten, type Convention } from "./convention.ts";
+import { eventMessages } from "./events.ts";
 import type { Span } from "./span.ts";
 
 const OPERATION = "gen_ai.operation.name";
@@ -13,9 +15,26 @@ function isToolSpan(span: Span): boolean {
   );
 }
 
-function messagesIn(span: Span, key: string, flattened: string): readonly unknown[] {
-  const messages = listOf(decoded(span.attributes.get(key)));
-  return messages.length > 0 ? messages : unflatten(span, flattened);
+const jsonAt = ({ attributes }: Span, key: string): unknown => decoded(attributes.get(key));
+
+const firstList = (...lists: unknown[]): readonly unknown[] => lists.map(listOf).find(({ length }) => length > 0) ?? [];
+
+/** ADK writes `{}` when it is told not to record content, so that does not show an empty result. */
+function adkResponse(span: Span): unknown {
+  const response = span.attributes.get("gcp.vertex.agent.tool_response");
+  return response === "{}" ? undefined : decoded(response);
+}
+
+/** The AI SDK writes every result as JSON, text included. */
+function aiSdkResult(span: Span): unknown {
+  const result = firstOf(span, "ai.toolCall.result", "ai.toolCall.output");
+  return typeof result === "string" ? (parsed(result) ?? result) : result;
+}
+
+/** What the AI SDK's model asked for, which is all that shows of a tool that the SDK does not run. */
+function aiSdkReply(span: Span): unknown[] {
+  const calls = listOf(jsonAt(span, "ai.response.toolCalls")).map((call) => ({ ...objectOf(call), type: "tool-call" }));
+  return calls.length > 0 ? [{ role: "assistant", content: calls }] : [];
 }
 
 /** OpenTelemetry's GenAI conventions, with the names that ADK, Pydantic AI, OpenLLMetry and the AI SDK add. */
@@ -26,21 +45,24 @@ export const otelGenai: Convention = {
     const tool = named ?? /^execute_tool (.+)/.exec(span.name ?? "")?.[1];
     // ADK adds a span that sums up parallel calls.
     if (typeof tool === "string" && tool.startsWith("(merged")) return undefined;
+    // Strands gives the arguments and the result as events.
+    const { input, output } = eventMessages(span);
     return {
       id: firstOf(span, "gen_ai.tool.call.id", "ai.toolCall.id"),
       tool,
-      args: firstOf(
-        span,
-        "gen_ai.tool.call.arguments",
-        "gcp.vertex.agent.tool_call_args",
-        "gen_ai.tool.args",
-        "gen_ai.tool.input",
-        "tool_arguments",
-        "ai.toolCall.args",
-        "ai.toolCall.input",
-        "traceloop.entity.input",
-        "input.value",
-      ),
+      args:
+        firstOf(
+          span,
+          "gen_ai.tool.call.arguments",
+          "gcp.vertex.agent.tool_call_args",
+          "gen_ai.tool.args",
+          "gen_ai.tool.input",
+          "tool_arguments",
+          "ai.toolCall.args",
+          "ai.toolCall.input",
+          "traceloop.entity.input",
+          "input.value",
+        ) ?? input[0]?.content,
       content:
         firstOf(
           span,
@@ -48,30 +70,33 @@ export const otelGenai: Convention = {
           "gen_ai.output",
           "gen_ai.tool.output",
           "tool_response",
-          "ai.toolCall.result",
-          "ai.toolCall.output",
           "traceloop.entity.output",
           "output.value",
-        ) ?? adkResponse(span),
+        ) ??
+        aiSdkResult(span) ??
+        adkResponse(span) ??
+        contentOfBlocks(decoded(output[0]?.content)),
     };
   },
 
   messages(span) {
-    const system = decoded(span.attributes.get("gen_ai.system_instructions"));
-    const request = objectOf(decoded(span.attributes.get("gcp.vertex.agent.llm_request")));
-    const input = messagesIn(span, "gen_ai.input.messages", "gen_ai.prompt.");
-    return {
-      input: [
-        ...(system ? [{ role: "system", content: system }] : []),
-        ...(input.length > 0 ? input : listOf(request.contents ?? decoded(span.attributes.get("ai.prompt.messages")))),
-      ],
-      output: messagesIn(span, "gen_ai.output.messages", "gen_ai.completion."),
-    };
+    const system = jsonAt(span, "gen_ai.system_instructions");
+    const events = eventMessages(span);
+    const input = firstList(
+      jsonAt(span, "gen_ai.input.messages"),
+      unflatten(span, "gen_ai.prompt."),
+      events.input,
+      jsonAt(span, "gen_ai.prompt"),
+      objectOf(jsonAt(span, "gcp.vertex.agent.llm_request")).contents,
+      jsonAt(span, "ai.prompt.messages"),
+    );
+    const output = firstList(
+      jsonAt(span, "gen_ai.output.messages"),
+      unflatten(span, "gen_ai.completion."),
+      events.output,
+      jsonAt(span, "gen_ai.completion"),
+      aiSdkReply(span),
+    );
+    return { input: system ? [{ role: "system", content: system }, ...input] : input, output };
   },
 };
-
-/** ADK writes `{}` when it is told not to record content, so that does not show an empty result. */
-function adkResponse(span: Span): unknown {
-  const response = span.attributes.get("gcp.vertex.agent.tool_response");
-  return response === "{}" ? undefined : decoded(response);
-}

@@ -12,7 +12,11 @@ export interface Span {
   end: number;
   failed: boolean;
   attributes: Map<string, unknown>;
+  events: { name: unknown; attributes: Map<string, unknown> }[];
 }
+
+/** Stands in for the id of a span's trace where it has none. */
+export const NO_TRACE = "trace";
 
 /** The keys that lead to spans in OTLP, Tempo, Jaeger, Phoenix and the SDKs' own dumps. */
 const CONTAINERS = [
@@ -34,14 +38,15 @@ function spanIdOf(node: JsonObject): unknown {
   const context = objectOf(node.context ?? node.spanContext);
   const own =
     node.spanId ?? node.span_id ?? node.spanID ?? context.span_id ?? context.spanId ?? node["context.span_id"];
-  return own ?? (node.traceId === undefined ? undefined : node.id);
+  return own ?? ((node.traceId ?? node.span_data) === undefined ? undefined : node.id);
 }
 
 export function spansIn(node: unknown, found: JsonObject[] = [], depth = DEEPEST_NESTING): JsonObject[] {
   if (depth === 0) return found;
   if (Array.isArray(node)) for (const item of node) spansIn(item, found, depth - 1);
   else if (!isObject(node)) return found;
-  else if ((node.name ?? node.operationName) !== undefined && spanIdOf(node) !== undefined) found.push(node);
+  else if ((node.name ?? node.operationName ?? node.span_data) !== undefined && spanIdOf(node) !== undefined)
+    found.push(node);
   else for (const key of CONTAINERS) spansIn(node[key], found, depth - 1);
   return found;
 }
@@ -65,7 +70,7 @@ function flatten(key: string, value: unknown, attributes: Map<string, unknown>, 
 
 function attributesOf(node: JsonObject): Map<string, unknown> {
   const attributes = new Map<string, unknown>();
-  const given = node.attributes ?? node.tags;
+  const given = node.attributes ?? node.tags ?? node.fields ?? (node.span_data && {});
   if (Array.isArray(given)) {
     for (const { key, value } of given.map(objectOf)) if (typeof key === "string") attributes.set(key, plain(value));
   } else {
@@ -95,6 +100,7 @@ function hasFailed(node: JsonObject, attributes: Map<string, unknown>): boolean 
   const code = status.code ?? status.status_code ?? node.status_code ?? attributes.get("otel.status_code");
   return (
     code === 2 ||
+    isObject(node.error) ||
     /error/i.test(stringOf(code) ?? "") ||
     attributes.has("error.type") ||
     attributes.get("error") === true
@@ -105,15 +111,27 @@ export function parseSpan(node: JsonObject): Span {
   const context = objectOf(node.context ?? node.spanContext);
   const parent = objectOf(node.parent ?? node.parentSpanContext ?? listOf(node.references)[0]);
   const attributes = attributesOf(node);
+  const events = listOf(node.events ?? node.logs).map((event) => {
+    const own = attributesOf(objectOf(event));
+    return { name: objectOf(event).name ?? own.get("event"), attributes: own };
+  });
+  // An event may carry the messages in place of its span.
+  for (const [key, value] of events.flatMap((event) => [...event.attributes])) {
+    if (key.startsWith("gen_ai.") && !attributes.has(key)) attributes.set(key, value);
+  }
   const nanos = node.startTimeUnixNano ?? node.start_time_unix_nano;
   const unit = nanos === undefined ? undefined : 1e-3;
-  const start = microseconds(nanos ?? node.start_time ?? node.startTime ?? node.timestamp, unit) || 0;
-  const end = microseconds(node.endTimeUnixNano ?? node.end_time_unix_nano ?? node.end_time ?? node.endTime, unit);
+  const start =
+    microseconds(nanos ?? node.start_time ?? node.startTime ?? node.started_at ?? node.timestamp, unit) || 0;
+  const end = microseconds(
+    node.endTimeUnixNano ?? node.end_time_unix_nano ?? node.end_time ?? node.endTime ?? node.ended_at,
+    unit,
+  );
   const trace = node.traceId ?? node.trace_id ?? node.traceID ?? context.trace_id ?? context.traceId;
   const parentId = node.parentSpanId ?? node.parent_span_id ?? node.parent_id ?? node.parentId;
   return {
     node,
-    trace: idOf(trace ?? node["context.trace_id"]) ?? "trace",
+    trace: idOf(trace ?? node["context.trace_id"]) ?? NO_TRACE,
     id: idOf(spanIdOf(node)),
     parent: idOf(parentId ?? parent.span_id ?? parent.spanId ?? parent.spanID),
     name: stringOf(node.name ?? node.operationName),
@@ -121,5 +139,6 @@ export function parseSpan(node: JsonObject): Span {
     end: Math.max(start, end || start + (typeof node.duration === "number" ? node.duration : 0)),
     failed: hasFailed(node, attributes),
     attributes,
+    events,
   };
 }

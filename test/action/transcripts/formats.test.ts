@@ -236,8 +236,13 @@ describe("claude-code-action", () => {
   });
 
   test("the working directory is the workspace, unless the options give one", async () => {
-    expect((await replay(run, { vars: { fork: true } })).events[0].vars).toEqual({ workspace: "/work", fork: true });
-    expect((await replay(run, { vars: { workspace: "/other" } })).events[0].vars).toEqual({ workspace: "/other" });
+    expect((await replay(run, { vars: { fork: true } })).events[0].vars).toMatchObject({
+      workspace: "/work",
+      fork: true,
+    });
+    expect((await replay(run, { vars: { workspace: "/other" } })).events[0].vars).toMatchObject({
+      workspace: "/other",
+    });
   });
 });
 

@@ -198,7 +198,7 @@ describe("damage", () => {
     ["another format's call", [claude, chatTurns(LEAK)[0]]],
     ["a function with no name", [user, { role: "assistant", tool_calls: [{ id: "c", function: {} }] }]],
     ["calls that are not a list", [user, { role: "assistant", tool_calls: "send" }]],
-    ["a part in an unknown dialect", [user, { role: "assistant", content: [{ toolUse: { name: "send" } }] }]],
+    ["a part in an unknown dialect", [user, { role: "assistant", content: [{ toolCall: { name: "send" } }] }]],
     ["a call under an unknown role", [user, { role: "robot", toolCall: { name: "send" } }]],
     ["a call under an unknown key", [user, { role: "assistant", content: "", tool_call: { name: "send" } }]],
     [
