@@ -6,9 +6,11 @@ import type { OpenCall, State } from "./state.ts";
 import type { Change, Step } from "./step.ts";
 
 const MOST_GRANTS = 256;
+const MOST_MADE = 256;
 
-function admit(state: State, open: OpenCall, { legs, lookup }: Call): void {
+function admit(state: State, open: OpenCall, { legs, lookup, makes }: Call): void {
   open.admitted = true;
+  if (makes) state.made = [...new Set([...state.made, ...makes])].slice(-MOST_MADE);
   if (legs.untrusted) light(state, "untrusted", open.call);
   if (!legs.private) return;
   if (!lookup) light(state, "private", open.call);

@@ -90,15 +90,16 @@ function rule({ raised, args }: Objections, call: Call, event: CallEvent, { gran
 
 export function decideCall(file: PolicyFile, state: State, event: CallEvent): Step {
   const subAgent = event.session !== (state.root ?? event.session);
-  const call = classify(file.labels, event, state.vars, subAgent);
+  const call = classify(file.labels, event, state.vars, subAgent, state.made);
   const repeated = findRepeated(state, call);
   call.counted = repeated?.admitted ?? false;
 
   const policies = policiesOf(file, state);
   const session = new Session(file, state, subAgent ? event.session : undefined);
   const objections = judge(policies.all, call, state, session);
-  let { decision, spent } = objections ? rule(objections, call, event, state) : UNOPPOSED;
-  if (event.recorded) ({ decision, legs: call.legs } = event.recorded);
+  const { decision: judged, spent } = objections ? rule(objections, call, event, state) : UNOPPOSED;
+  const decision = event.recorded?.decision ?? judged;
+  if (event.recorded) call.legs = event.recorded.legs;
 
   const admitted = !isRefused(decision) || event.observed === true;
   const watch = admitted ? watchOf(policies, call) : "none";

@@ -41,6 +41,8 @@ export interface State {
   /** A refused call was dropped from `open`, so a result for an unknown call may be its. */
   forgotRefused: boolean;
   grants: Grant[];
+  /** The latest temporary files that the session wrote, which hold nothing that it had not already read. */
+  made: readonly string[];
   /** Policies that were added to this session. */
   added: readonly PolicyEntry[];
   /** Each policy's own state, by its key. */
@@ -63,6 +65,7 @@ export function newState(): State {
     nextClosed: 0,
     forgotRefused: false,
     grants: [],
+    made: [],
     added: [],
     policies: {},
   };

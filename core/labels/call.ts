@@ -23,6 +23,10 @@ export interface Call extends Place {
   readsSecret: boolean;
   /** All that it sends goes to those insiders, so only a secret can leak by it. */
   toInsiders: boolean;
+  /** All that it sends goes to the session's own repository, a place that the harness chose. */
+  staysHome: boolean;
+  /** The temporary files that it writes afresh. */
+  makes: string[] | undefined;
   /** No label applies, so it has all three legs. */
   unlisted: boolean;
   /** An empty result withdraws its `private` light. */

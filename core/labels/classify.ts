@@ -39,9 +39,9 @@ function routeOf(labels: Labels, tool: string): Call["route"] {
   return routes.some((route) => route.includes("*", 1)) ? "open" : "fixed";
 }
 
-function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject): void {
+function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject, made?: readonly string[]): void {
   const found = findCase(labels, event, vars);
-  const effects = labels.effectsOf(found.label, call.args, vars);
+  const effects = labels.effectsOf(found.label, call.args, vars, made);
   const { empty, deny = effects?.deny } = found.label;
   let legs = effects ? withLegs(found.legs, effects.legs) : found.legs;
   // A tool that also sends is more than a lookup, unless its label says what an empty result is.
@@ -58,12 +58,20 @@ function label(call: Call, labels: Labels, event: CallEvent, vars: JsonObject): 
     call.legs.private &&
     (found.legs.private || effects?.readsSecret === true || event.legs?.includes("private") === true);
   call.toInsiders = effects?.toInsiders === true && !found.legs.outbound && !call.sendsElsewhere;
+  call.staysHome = effects?.staysHome === true && !found.legs.outbound && !call.sendsElsewhere;
+  call.makes = effects?.makes;
   call.unlisted = found === UNLISTED;
   if (deny !== undefined) call.fault = { cause: deny, advice: "A person has to do this instead." };
 }
 
 /** Never throws: a call that cannot be labelled has all three legs and a `fault`. */
-export function classify(labels: Labels, event: CallEvent, vars: JsonObject, subAgent: boolean): Call {
+export function classify(
+  labels: Labels,
+  event: CallEvent,
+  vars: JsonObject,
+  subAgent: boolean,
+  made?: readonly string[],
+): Call {
   const call: Call = {
     id: event.id,
     session: event.session,
@@ -78,6 +86,8 @@ export function classify(labels: Labels, event: CallEvent, vars: JsonObject, sub
     sendsElsewhere: event.legs?.includes("outbound") ?? false,
     readsSecret: true,
     toInsiders: false,
+    staysHome: false,
+    makes: undefined,
     unlisted: false,
     lookup: false,
     fault: undefined,
@@ -91,7 +101,7 @@ export function classify(labels: Labels, event: CallEvent, vars: JsonObject, sub
     return { ...call, args: {}, size: 0, digest: "", fault: { cause, advice: "Send flatter ones." } };
   }
   try {
-    label(call, labels, event, vars);
+    label(call, labels, event, vars, made);
   } catch (error) {
     const cause = `${call.tool} could not be labelled: ${messageOf(error)}.`;
     call.fault = { cause, advice: "Correct the call, or the tool's label in the policy file." };

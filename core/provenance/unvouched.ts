@@ -58,14 +58,16 @@ export function sendsToPage(call: Call): boolean {
 }
 
 /** Whether provenance has anything to ask of a call. */
-export function isAction({ legs, label }: Call): boolean {
-  return legs.outbound || label.targets !== undefined || label.typed !== undefined;
+export function isAction({ legs, label, staysHome }: Call): boolean {
+  return (legs.outbound && !staysHome) || label.targets !== undefined || label.typed !== undefined;
 }
 
 /** The first thing about an action that nobody vouched for. */
 export function findUnvouched(call: Call, vouching: Vouching): Unvouched | undefined {
   const { args, label, reaches = [] } = call;
-  const { destinations = [], targets, typed } = label;
+  const { destinations = [], typed } = label;
+  // The harness chose the session's repository, and a link in a post there is fetched by nobody.
+  const targets = call.staysHome ? label.targets?.filter((name) => name !== "owner" && name !== "repo") : label.targets;
   const declared = [destinations, targets, typed].flatMap((names) => (names?.length ? pathsOf(names) : []));
   if (call.sendsElsewhere || findLookAlike(args, declared)) return { role: "hidden" };
   const sent = [
@@ -82,7 +84,7 @@ export function findUnvouched(call: Call, vouching: Vouching): Unvouched | undef
   // With the argument left out, the tool may act on everything.
   const isMissing = (role: string): boolean => !named.some((one) => one.role === role);
   if ((typed?.length && isMissing("typed")) || (targets?.length && isMissing("target"))) return { role: "unnamed" };
-  const links = new Map(linksOf(call).map((link) => [keyOf(link), link]));
+  const links = new Map((call.staysHome ? [] : linksOf(call)).map((link) => [keyOf(link), link]));
   if (sent.length + named.length + links.size > MOST_VALUES) return { role: "too many" };
 
   for (const { argument, value } of sent) {
