@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import { readGatewayRecord } from "../data-dir.ts";
+import { DEFAULT_DATA_DIR, recordPath } from "../data-dir.ts";
+import { findGateway } from "../find-gateway.ts";
 import type { Connection } from "./conversation.ts";
 
 function varsFromEnvironment(): JsonObject {
@@ -13,22 +15,19 @@ function varsFromEnvironment(): JsonObject {
   throw new InputError('TRIFENCE_VARS must be a JSON object, such as {"visibility":"public"}.');
 }
 
-/** The gateway that the environment names, or else the one that `trifence serve` runs from `data`. */
+/** What no call may touch, when the keys are not in `.trifence`. A folder that holds the project cannot be it. */
+function guardedPath(workspace: string, data: string): string | undefined {
+  if (basename(data) === DEFAULT_DATA_DIR) return undefined;
+  return `${workspace}/`.startsWith(`${data}/`) ? recordPath(data) : data;
+}
+
 export function connect(workspace: string, data: string, signal?: AbortSignal): Connection {
-  const { TRIFENCE_URL, TRIFENCE_HARNESS_KEY, TRIFENCE_INTENT, TRIFENCE_SESSION } = process.env;
-  const local = TRIFENCE_URL && TRIFENCE_HARNESS_KEY ? undefined : readGatewayRecord(data);
-  const address = TRIFENCE_URL || local?.url;
-  if (!address) throw new InputError(`no gateway runs from ${data}. Start "trifence serve", or set TRIFENCE_URL.`);
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
-    throw new InputError("TRIFENCE_URL must be an http or https URL.");
-  }
-  const url = address.replace(/\/$/, "").replace("://localhost:", "://127.0.0.1:");
-  // The local gateway's key goes to no other.
-  const key = TRIFENCE_HARNESS_KEY || (url === local?.url ? local.harnessKey : undefined);
-  if (!key) throw new InputError(`TRIFENCE_HARNESS_KEY is not set, and the gateway at ${url} needs it.`);
+  const { TRIFENCE_INTENT, TRIFENCE_SESSION } = process.env;
+  const { url, key } = findGateway(data, "harnessKey");
+  const vars = { workspace, gateway: url, gateway_data: guardedPath(workspace, data), ...varsFromEnvironment() };
   return {
     gateway: { url, key, signal },
-    opening: { intent: TRIFENCE_INTENT || undefined, vars: { workspace, gateway: url, ...varsFromEnvironment() } },
+    opening: { intent: TRIFENCE_INTENT || undefined, vars },
     shared: TRIFENCE_SESSION || undefined,
   };
 }

@@ -7,6 +7,7 @@ import { isTemporary, servesWorkspace } from "./outside.ts";
 import { HIDDEN_FILES, UNKNOWN, type Root } from "./paths.ts";
 import { isPrivate, relationOf, showsOutsideImage } from "./repository.ts";
 import type { Finds } from "./search.ts";
+import type { FileLabel } from "./settings.ts";
 
 export const TOUCHES_KEYS = "The call touches Trifence's keys, which no agent may do.";
 export const CONTROLS_GUARD = "The call would control Trifence itself, which no agent may do.";
@@ -65,8 +66,13 @@ export class Footprint {
 
   /** Applies the labels of a resolved path, and says whether one of them gave its legs. */
   touch(path: string, access: Access): boolean {
+    const labels = this.#labelsOf(path, access, this.root);
+    return labels.length > 0 && this.#apply(labels, access);
+  }
+
+  #apply(labels: readonly FileLabel[], access: Access): boolean {
     let labelled = false;
-    for (const { legs, deny, denyWrites } of this.#labelsOf(path, access, this.root)) {
+    for (const { legs, deny, denyWrites } of labels) {
       this.deny(access === "write" ? (deny ?? denyWrites) : deny);
       if (!legs) continue;
       labelled = true;

@@ -25,11 +25,17 @@ const SHARED_SETTINGS = ".claude/settings.json .codex/hooks.json";
 const PERSONAL_SETTINGS = `.claude/settings.*.json claude*code/managed-settings* .codex/config.toml .gemini/settings.json
   gemini-cli/settings.json`;
 
+const KEYS: FileLabel = {
+  legs: ["private"],
+  deny: "The call touches Trifence's keys and state, which no agent may do.",
+};
+
 /**
  * What is built in. A policy file's `files` come after these. An agent that ran with no guard could gain nothing by
- * reading the guard's settings, so in a `recorded` session only changing them is denied.
+ * reading the guard's settings, so in a `recorded` session only changing them is denied. `data` is where
+ * the gateway keeps its keys, if not in `.trifence`.
  */
-export function knownFiles(policyPaths: readonly string[], recorded: boolean): Entry[] {
+export function knownFiles(policyPaths: readonly string[], recorded: boolean, data: string | undefined): Entry[] {
   const protect = (reason: string): FileLabel => (recorded ? { denyWrites: reason } : { deny: reason });
   const policy = protect("The call touches Trifence's policy, which no agent may do.");
   const hooks = protect("The call touches the settings that hold the agent's hooks, which no agent may do.");
@@ -42,7 +48,8 @@ export function knownFiles(policyPaths: readonly string[], recorded: boolean): E
     ...policyPaths.map((path): Entry => [baseName(path.replaceAll("\\", "/")), policy]),
     ...each(SHARED_SETTINGS, hooks),
     ...each(PERSONAL_SETTINGS, { ...hooks, legs: ["private"] }),
-    [".trifence", { legs: ["private"], deny: "The call touches Trifence's keys and state, which no agent may do." }],
+    [".trifence", KEYS],
+    ...(data === undefined ? [] : [[data, KEYS] satisfies Entry]),
     ...each("node_modules/trifence node_modules/.bin/trifence", {
       denyWrites: "The call could change Trifence itself, which no agent may do.",
     }),

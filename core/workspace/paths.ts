@@ -9,6 +9,7 @@ const LONGEST_BRACES = 4096;
 
 const ABSOLUTE = /^(?:\/|~|[a-z]:\/)/i;
 const UNTIDY = /\/\/|(?:^|\/)\.\.?(?:\/|$)|.\/$/;
+const PLAIN = /^(?:\/[\w@-][\w.@-]{0,255}){1,64}$/;
 const HOME = /^(?:\/root|(?:[a-z]:)?\/(?:home|users)\/[^/]+)(?=\/|$)/i;
 const RUNNER_CHECKOUT = /^(?:\/home\/runner\/work|\/__w)\/([^/_][^/]*)\/\1(?=\/|$)/;
 /** Where no project is kept: the system's folders, and a home's settings, documents and loose files. */
@@ -41,16 +42,22 @@ function tidy(path: string): string {
 export class Root {
   /** Undefined when the session does not say where it ran. */
   readonly path: string | undefined;
+  readonly #prefix: string | undefined;
   readonly #home: string;
 
   constructor(workspace: unknown) {
     const path = typeof workspace === "string" ? tidy(slashed(workspace)) : "";
     this.path = isAbsolute(path) && path !== "/" ? path : undefined;
+    this.#prefix = this.path && `${this.path}/`;
     this.#home = HOME.exec(path)?.[0] ?? "~";
   }
 
   /** `from` is a folder that this method gave. */
   resolve(path: string, from: string): string {
+    if (path === "") return from;
+    // Most paths are a plain name of something in the workspace.
+    if (this.#prefix !== undefined && path.startsWith(this.#prefix) && PLAIN.test(path))
+      return path.slice(this.#prefix.length);
     const given = slashed(path);
     const joined = from === "" || isAbsolute(given) ? given : `${from}/${given}`;
     let full = tidy(joined[0] === "~" ? joined.replace(/^~(?=\/|$)/, this.#home) : joined);

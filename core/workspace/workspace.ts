@@ -20,6 +20,7 @@ export type EffectsOf = (
 /** The label was written for another tool of the same name, so this one could be anything. */
 const NOT_THIS_TOOL: Effects = { legs: LEGS, opaque: true, readsSecret: true, toInsiders: false, staysHome: false };
 
+const MOST_TABLES = 16;
 const NONE: readonly string[] = [];
 
 function textsAt(args: JsonObject, names: readonly string[] | undefined): readonly string[] {
@@ -52,7 +53,10 @@ function addFiles(label: WorkspaceLabel, args: JsonObject, from: string, footpri
   const { root } = footprint;
   const reads = textsAt(args, label.reads);
   const writes = textsAt(args, label.writes);
-  for (const text of reads) for (const path of expandBraces(text)) footprint.read(root.resolve(path, from));
+  for (const text of reads) {
+    if (text.includes("{")) for (const path of expandBraces(text)) footprint.read(root.resolve(path, from));
+    else footprint.read(root.resolve(text, from));
+  }
   for (const text of writes) {
     if (text.includes("\n")) footprint.patch(text, from);
     else if (typeof args.content === "string") footprint.replace(root.resolve(text, from));
@@ -87,18 +91,26 @@ export async function compileWorkspace(
   const commands = files.flatMap((file) => Object.entries(file.commands ?? {}));
   const hasShell = labels.some((label) => label.shell);
   const addCommand = hasShell ? (await import("./shell/shell.ts")).compileShell(commands) : undefined;
-  const fileLabels = (recorded: boolean): LabelsOf =>
-    compileFiles([...knownFiles(paths, recorded), ...files.flatMap((file) => Object.entries(file.files ?? {}))]);
-  let live: LabelsOf | undefined;
-  let recorded: LabelsOf | undefined;
-  let latest = { workspace: undefined as unknown, root: new Root(undefined) };
+  const written = files.flatMap((file) => Object.entries(file.files ?? {}));
+  const tables = new Map<string, LabelsOf>();
+  let latest: { vars: JsonObject; root: Root; labelsOf: LabelsOf } | undefined;
+
+  /** A session's `vars` are set once, so this is done once for each run of its calls. */
+  function settingOf(vars: JsonObject): NonNullable<typeof latest> {
+    const recorded = vars.recorded === true;
+    const data = typeof vars.gateway_data === "string" ? vars.gateway_data : undefined;
+    const key = `${recorded} ${data}`;
+    if (tables.size > MOST_TABLES) tables.clear();
+    const labelsOf = tables.get(key) ?? compileFiles([...knownFiles(paths, recorded, data), ...written]);
+    tables.set(key, labelsOf);
+    return { vars, root: new Root(vars.workspace), labelsOf };
+  }
 
   return (label, args, vars, made = NONE) => {
     const { shell, reads, writes, globs, opens, repository } = label;
     if (!(shell ?? reads ?? writes ?? globs ?? opens ?? repository)) return undefined;
-    const labelsOf = vars.recorded === true ? (recorded ??= fileLabels(true)) : (live ??= fileLabels(false));
-    if (latest.workspace !== vars.workspace) latest = { workspace: vars.workspace, root: new Root(vars.workspace) };
-    const footprint = new Footprint(labelsOf, latest.root, vars, made);
+    if (latest?.vars !== vars) latest = settingOf(vars);
+    const footprint = new Footprint(latest.labelsOf, latest.root, vars, made);
     const scripts = shell && (typeof shell === "string" ? [shell] : shell).filter((name) => args[name] != null);
     if (scripts?.length === 0 && !isPolling(args)) return NOT_THIS_TOOL;
 

@@ -42,13 +42,15 @@ export abstract class Process implements Shell {
     if (this.#work > MOST_WORK) throw new Error("the command is too long or repeats too much");
   }
 
-  /** One level of nesting. A script that throws is abandoned, so nothing needs restoring. */
-  protected step<T>(action: () => T): T {
+  /** Goes one level deeper, until `leave`. A script that throws is abandoned, so nothing needs restoring. */
+  protected enter(): void {
     this.spend(WORK_PER_STEP);
     if (++this.#depth > DEEPEST_NESTING) throw new Error("the command nests too deeply");
-    const result = action();
+  }
+
+  protected leave(output: string | void): string {
     this.#depth--;
-    return result;
+    return output ?? UNKNOWN;
   }
 
   apart<T>(action: () => T): T {
@@ -134,23 +136,23 @@ export abstract class Process implements Shell {
   }
 
   run(words: readonly string[]): string {
-    const [name, ...args] = words;
+    const name = words[0];
     if (name === undefined) return "";
     this.words = words;
     for (const word of words) this.spend(word.length + 8);
-    return this.step(() => {
-      const program = this.#programOf(name);
-      this.footprint.deny(this.#commands.denialOf(program, args));
-      const { label, rest = args } = this.#commands.labelOf(program, args) ?? {};
-      this.footprint.light(...(label?.legs ?? []));
-      if (label?.like) return this.run([...label.like.split(/\s+/), ...rest]);
-      if (label) this.#mention(args.join(" "));
-      else {
-        const known = PROGRAMS.get(program) ?? PROGRAMS.get(program.replace(/(?<=^python|^pip)[\d.]+$/, ""));
-        if (known) return known(args, this) ?? UNKNOWN;
-        this.unknown();
-      }
-      return UNKNOWN;
-    });
+    this.enter();
+    return this.leave(this.#runProgram(this.#programOf(name), words.slice(1)));
+  }
+
+  #runProgram(program: string, args: readonly string[]): string | void {
+    this.footprint.deny(this.#commands.denialOf(program, args));
+    const found = this.#commands.labelOf(program, args);
+    if (!found) {
+      const known = PROGRAMS.get(program) ?? PROGRAMS.get(program.replace(/(?<=^python|^pip)[\d.]+$/, ""));
+      return known ? known(args, this) : this.unknown();
+    }
+    const { legs = [], like } = found.label;
+    this.footprint.light(...legs);
+    return like ? this.run([...like.split(/\s+/), ...found.rest]) : this.#mention(args.join(" "));
   }
 }

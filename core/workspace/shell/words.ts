@@ -9,6 +9,7 @@ export interface Walker extends Shell {
   walkChildren(node: SyntaxNode): void;
 }
 
+const PLAIN_WORD = /^[\w./:=@,+-]+$/;
 const LONGEST_WORD = 1 << 22;
 /** Marks where an unquoted expansion splits a word. */
 const BREAK = "\u0001";
@@ -79,10 +80,13 @@ export function expandText(word: Word | HereDocBody, shell: Walker): string {
 
 /** The words that one word becomes. Wildcards stay as they are written. */
 export function expandWord(word: Word, shell: Walker): string[] {
+  // The parser reads a word again to give its parts.
+  if (PLAIN_WORD.test(word.text)) return [word.text];
   const { parts } = word;
   if (!parts) return [word.value];
   const text = partsText(parts, shell, true);
   const texts = parts.some((part) => part.type === "BraceExpansion") ? shell.expand(text) : [text];
+  if (texts.length === 1 && texts[0] !== "" && !text.includes(BREAK)) return texts;
   const isQuoted = /["']/.test(word.text);
   return texts.flatMap((each) => each.split(BREAK)).filter((field) => isQuoted || field !== "");
 }

@@ -449,3 +449,23 @@ test("a tool's own argument for its folder is believed, and so is a hook's", () 
   expect(labelOf("shell", { command, workdir: "src" }, PUBLIC)).toBe("nothing");
   expect(labelOf("Bash", { command, hook_cwd: "src" }, { ...PUBLIC, gateway: "http://localhost:1" })).toBe("nothing");
 });
+
+test("the keys are denied in whatever folder the gateway keeps them", () => {
+  const vars = { ...PUBLIC, gateway: "http://localhost:1", gateway_data: "/home/dev/guard" };
+  const commands = ["cat ~/guard/gateway.json", "cd .. && cat guard/*", "python -c \"open('/home/dev/guard/a')\""];
+  expect(strays(commands, "denied", vars)).toEqual([]);
+  expect(commandLabel("cat state/gateway.json", { ...vars, gateway_data: "/home/dev/app/state" })).toBe("denied");
+  expect(commandLabel("cat src/guard/gateway.json", vars)).toBe("nothing");
+});
+
+test("plain words get the label that the parser gives them", () => {
+  const words =
+    "cat git npm env export time eval cd push if -c -rf A=1 PATH=. .env .. a,b user@host:a trifence.yaml".split(" ");
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...words), { minLength: 1, maxLength: 5 }), (chosen) => {
+      const command = chosen.join(" ");
+      expect(commandLabel(command), command).toBe(commandLabel(`${command} # parsed`));
+    }),
+    { seed: 3, numRuns: 3000 },
+  );
+});
