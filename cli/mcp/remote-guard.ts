@@ -11,7 +11,7 @@ import { newCallId, report, type Answer, type Harness, type Reported } from "../
 
 /** A harness has no other way to bind an approval to what is sent beside the arguments. */
 const ENVELOPE = "mcp/envelope";
-const STRICTEST: ServerLabels = { labelled: false, judgesResourceList: true };
+const STRICTEST: ServerLabels = { labelled: false, judgesResourceList: true, masked: true };
 
 /** A gateway's session, reached by its events route. Every method but `refreshLabels` throws when that is down. */
 export class RemoteGuard implements Guard {
@@ -19,6 +19,7 @@ export class RemoteGuard implements Guard {
   readonly seal: Seal;
   labelled = STRICTEST.labelled;
   judgesResourceList = STRICTEST.judgesResourceList;
+  masked = STRICTEST.masked;
   readonly #harness: Harness;
   readonly #session: string;
 
@@ -36,6 +37,7 @@ export class RemoteGuard implements Guard {
     const [labels] = await ask<ServerLabels>(harness, harness.key, route).catch(() => [STRICTEST] as const);
     this.labelled = labels.labelled;
     this.judgesResourceList = labels.judgesResourceList;
+    this.masked = labels.masked;
   }
 
   async admit({ tool, args, legs, envelope }: ChannelCall): Promise<Admitted | Refused> {

@@ -6,6 +6,7 @@ import { contentsOf, parseBody, payloadOf } from "./http/body.ts";
 import { callAs } from "./http/call.ts";
 import { applyMasks } from "./http/masks.ts";
 import { forwardedHeaders, type Outgoing } from "./http/outgoing.ts";
+import { receive } from "./http/received.ts";
 import { reply } from "./http/reply.ts";
 import { NO_SECRETS } from "./http/secrets.ts";
 import { siteMapOf } from "./http/site-map.ts";
@@ -64,5 +65,5 @@ export async function serveOwnRoute(
   if (admitted.watch === "none") return answer;
   // A reply is inspected as a stream of bytes, which a stream made in JavaScript need not be.
   const response = new Response(answer.body?.pipeThrough(new IdentityTransformStream()), answer);
-  return reply({ response, host: `The route of ${tool}`, admitted, secrets: NO_SECRETS }, gate);
+  return reply({ ...(await receive(response)), host: `The route of ${tool}`, admitted, secrets: NO_SECRETS }, gate);
 }

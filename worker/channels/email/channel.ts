@@ -10,6 +10,8 @@ import { IdempotencyKey } from "./idempotency.ts";
 import { parseMail, parseMailboxes, type Mailbox } from "./mail.ts";
 import { transportOf, type Transport } from "./transport.ts";
 
+const decoder = new TextDecoder();
+
 const OUTBOX_NOTE = "No mail server is set, so the mail was kept in the local outbox and not sent.";
 
 /** The policy file's sender wins. The agent's own is a last resort, and then stands among the arguments. */
@@ -23,7 +25,7 @@ function senderOf(gate: Gate, requested: string | undefined, transport: Transpor
 
 async function sendMail(request: Request, gate: Gate): Promise<JsonObject> {
   const body = await readBytes(request);
-  const json = parseJson(new TextDecoder().decode(body));
+  const json = parseJson(decoder.decode(body));
   if (json === undefined) throw new Problem(400, "The body must be JSON: {to, subject, text}.");
   checkNesting(json);
   const { mail, from: requested } = parseMail(json);
@@ -58,7 +60,7 @@ async function sendMail(request: Request, gate: Gate): Promise<JsonObject> {
     id: crypto.randomUUID(),
   };
   const send = async (): Promise<string> =>
-    (await withDeadline(gate.file, "The mail server", (signal) => transport.send(letter, signal))) ?? letter.id;
+    (await withDeadline(gate.file, "The mail server", transport.send(letter))) ?? letter.id;
   const sending = key ? key.once(send) : send();
   // An agent that hangs up must not leave the mail half sent.
   gate.waitUntil(sending.catch(() => undefined));

@@ -34,13 +34,13 @@ function payloadOf(letter: Letter): string {
 }
 
 /** Gives Resend's id for the mail. */
-export async function sendByResend(url: string, key: string, letter: Letter, signal: AbortSignal): Promise<string> {
+export async function sendByResend(url: string, key: string, letter: Letter): Promise<string> {
   const conceal = (text: string): string => new Secrets([key]).conceal(text).slice(0, 300);
   const headers = { authorization: `Bearer ${key}`, "content-type": "application/json", "user-agent": "trifence" };
   let status: number;
   let answer: unknown;
   try {
-    const init = { method: "POST", headers, body: payloadOf(letter), redirect: "manual", signal };
+    const init = { method: "POST", headers, body: payloadOf(letter), redirect: "manual" };
     const response = await fetch(`${url.replace(/\/$/, "")}/emails`, init);
     status = response.status;
     answer = parseJson(await response.text());

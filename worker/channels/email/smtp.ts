@@ -81,18 +81,12 @@ async function open(
 }
 
 /** Sends to all the recipients, or to none. */
-export async function sendBySmtp(
-  server: SmtpServer,
-  letter: Letter,
-  signal: AbortSignal,
-  triesTls = true,
-): Promise<void> {
+export async function sendBySmtp(server: SmtpServer, letter: Letter, triesTls = true): Promise<void> {
   const { hostname, port, login } = server;
   const sender = letter.from.address;
   const recipients = recipientsOf(letter);
   let connection: SmtpConnection | undefined;
   let handedOver = false;
-  signal.addEventListener("abort", () => connection?.close());
   try {
     connection = new SmtpConnection({ hostname, port }, server.startsWithTls ? "on" : "starttls");
     const greeting = await open(connection, server, sender.split("@")[1] as string, triesTls);
@@ -107,8 +101,8 @@ export async function sendBySmtp(
     await connection.send("QUIT").catch(() => undefined);
   } catch (error) {
     // A mail catcher on this machine seldom has a real certificate, and nothing crosses a network to reach it.
-    if (error instanceof HandshakeFailure && server.isLoopback && !login && !signal.aborted) {
-      return sendBySmtp(server, letter, signal, false);
+    if (error instanceof HandshakeFailure && server.isLoopback && !login) {
+      return sendBySmtp(server, letter, false);
     }
     const secrets = login
       ? [login.password, toBase64(login.password), toBase64(`\0${login.user}\0${login.password}`)]

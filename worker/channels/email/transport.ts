@@ -8,7 +8,7 @@ import { parseSmtpServer, sendBySmtp } from "./smtp.ts";
 export interface Transport {
   name: "smtp" | "resend" | "cloudflare" | "outbox";
   /** Gives the service's own id for the mail, if it has one. */
-  send(letter: Letter, signal: AbortSignal): Promise<string | void>;
+  send(letter: Letter): Promise<string | void>;
 }
 
 /** How mail leaves. Throws a `Problem` if it cannot, so call it before the mail is judged. */
@@ -17,11 +17,11 @@ export function transportOf(gate: Gate): Transport {
   const { MAIL, OUTBOX } = gate.env as { MAIL?: SendEmail; OUTBOX?: Fetcher };
   if (smtp) {
     const server = parseSmtpServer(smtp, (template) => gate.expand(template));
-    return { name: "smtp", send: (letter, signal) => sendBySmtp(server, letter, signal) };
+    return { name: "smtp", send: (letter) => sendBySmtp(server, letter) };
   }
   if (resend) {
     const [url, key] = [gate.expand(resend.url ?? RESEND_URL), gate.expand(resend.key)];
-    return { name: "resend", send: (letter, signal) => sendByResend(url, key, letter, signal) };
+    return { name: "resend", send: (letter) => sendByResend(url, key, letter) };
   }
   if (MAIL) return { name: "cloudflare", send: (letter) => sendByCloudflare(MAIL, letter) };
   if (OUTBOX) return { name: "outbox", send: (letter) => keepInOutbox(OUTBOX, letter) };

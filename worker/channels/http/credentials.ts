@@ -70,8 +70,9 @@ function withoutFields(body: Body | undefined, drops: (name: string) => boolean)
 export function withoutAgentCredentials(request: Outgoing, upstream?: Upstream): Outgoing {
   const drops = (name: string): boolean =>
     name === "token" || CREDENTIAL_FIELD.test(name) || !!upstream?.query.has(name);
-  const url = new URL(request.url);
+  let { url } = request;
   if (url.search) {
+    url = new URL(url);
     const pairs = url.search.slice(1).split("&");
     url.search = pairs.filter((pair) => !drops(percentDecode(pair.split("=", 1)[0] as string))).join("&");
   }

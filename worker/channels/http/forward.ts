@@ -1,7 +1,5 @@
-import { messageOf } from "../../../core/index.ts";
 import { readBytes } from "../../body.ts";
 import { Problem } from "../../problem.ts";
-import { withDeadline } from "../deadline.ts";
 import type { Gate } from "../gate.ts";
 import type { Arguments } from "./arguments.ts";
 import { contentsOf, parseBody, payloadOf } from "./body.ts";
@@ -10,15 +8,15 @@ import { isUnder, withCredentials, withoutAgentCredentials, type Upstream } from
 import { applyMasks } from "./masks.ts";
 import { coversOrigin, isPrivateHost, originOf } from "./origins.ts";
 import { forwardedHeaders, takeLogin, type Outgoing } from "./outgoing.ts";
+import { discard } from "./received.ts";
 import { isRedirect, redirected } from "./redirects.ts";
 import { reply, type Arrival } from "./reply.ts";
 import { matchRoute, refuseDotSegments } from "./routes.ts";
 import { NO_SECRETS, type Secrets } from "./secrets.ts";
+import { send, type Network } from "./send.ts";
 import { siteMapOf, type SiteMap } from "./site-map.ts";
 
 const MOST_REDIRECTS = 10;
-/** The runtime calls each of these an internal error, and puts the real cause in its log. */
-const UNNAMED_CAUSE = "its name did not resolve to an allowed address, TLS failed, or its reply was not HTTP";
 
 /** One request on the way to a reply: the agent's own, or one that a redirect asked for. */
 interface Hop {
@@ -32,30 +30,12 @@ interface Hop {
 }
 
 /** Where to send from. Under `serve`, PUBLIC also refuses a name that resolves to a private address. */
-function networkFor(url: URL, { named }: SiteMap, { env }: Gate): Pick<Fetcher, "fetch"> {
+function networkFor(url: URL, { named }: SiteMap, { env }: Gate): Network {
   const origin = originOf(url);
   if (named.some((pattern) => coversOrigin(pattern, origin))) return globalThis;
   if (!isPrivateHost(origin.host)) return (env.PUBLIC as Fetcher | undefined) ?? globalThis;
   const reason = `address: ${url.origin} is a loopback or private address. To reach it, name its origin in the policy file: in a tool's http route, an upstream or trusted.`;
   throw new Problem(403, reason, { verdict: "deny", rule: "address", reason, evidence: [] });
-}
-
-export function send(
-  request: Outgoing,
-  network: Pick<Fetcher, "fetch">,
-  secrets: Secrets,
-  gate: Gate,
-): Promise<Response> {
-  const { method, url, headers, body } = request;
-  return withDeadline(gate.file, url.host, async (signal) => {
-    try {
-      return await network.fetch(url.href, { method, headers, body: payloadOf(body), redirect: "manual", signal });
-    } catch (error) {
-      const message = secrets.conceal(messageOf(error)).replace(/\.$/, "");
-      const cause = message.startsWith("internal error") ? UNNAMED_CAUSE : message;
-      throw new Problem(502, `The request to ${url.host} failed (${cause}). The gateway does not retry.`);
-    }
-  });
 }
 
 /** Judges one hop and sends it. Gives the reply, and the request as it was sent. */
@@ -82,8 +62,9 @@ async function take(hop: Hop, map: SiteMap, gate: Gate): Promise<[Arrival, Outgo
     throw new Problem(403, admitted.problem.reason, { ...admitted.problem, ...(redirects > 0 && { redirects }) });
   }
   const request = admitted.masked ? applyMasks(judged, call, admitted.masked as Arguments) : judged;
-  const response = await send(upstream ? withCredentials(request, upstream) : request, network, secrets, gate);
-  return [{ response, host: url.host, admitted, secrets, isHead: request.method === "HEAD" }, request];
+  const { url: to, method, headers, body } = upstream ? withCredentials(request, upstream) : request;
+  const received = await send(to, { method, headers, body: payloadOf(body) }, network, secrets, gate);
+  return [{ ...received, host: url.host, admitted, secrets, isHead: method === "HEAD" }, request];
 }
 
 /** Sends the agent's request to `url`, and follows redirects. Each hop is a call of its own. */
@@ -103,7 +84,7 @@ export async function forward(incoming: Request, url: URL, gate: Gate, upstream?
     const [arrival, sent] = await take(hop, map, gate);
     const { response, host, admitted } = arrival;
     if (!isRedirect(response)) return reply(arrival, gate);
-    await response.body?.cancel();
+    await discard(arrival);
     // The agent sees nothing of this reply, so there is nothing in it to redact.
     await admitted.report({ status: response.status, content: admitted.watch === "redact" ? "" : undefined });
     if (hop.redirects === MOST_REDIRECTS) throw new Problem(502, `${host} led to over ${MOST_REDIRECTS} redirects.`);

@@ -36,22 +36,22 @@ function withoutHomePage(userAgent: string): string {
 
 export function forwardedHeaders({ method, headers }: Request): Outgoing["headers"] {
   const forwarded: [string, string][] = [];
-  for (const [name, value] of headers) {
+  headers.forEach((value, name) => {
     // Some servers read an underscore in a header's name as a hyphen.
     const spelling = name.replaceAll("_", "-");
     if (METHOD_OVERRIDE.test(spelling)) refuseOverride(method, value);
-    if (NOT_FORWARDED.test(spelling) || (name === "content-type" && /^multipart\/form-data/i.test(value))) continue;
+    if (NOT_FORWARDED.test(spelling) || (name === "content-type" && /^multipart\/form-data/i.test(value))) return;
     forwarded.push([name, name === "user-agent" ? withoutHomePage(value) : value]);
-  }
+  });
   return Object.fromEntries(forwarded);
 }
 
 /** Undefined unless it is an HTTP or HTTPS URL. */
 export function parseWebUrl(text: string, base?: URL): URL | undefined {
-  if (!URL.canParse(text, base?.href)) return undefined;
-  const url = new URL(text, base);
+  const url = URL.parse(text, base?.href);
+  if (!url) return undefined;
   if (url.hostname.endsWith(".")) url.hostname = originOf(url).host;
-  if (url.hash || text.endsWith("#")) url.hash = "";
+  if (text.includes("#")) url.hash = "";
   return url.protocol === "https:" || url.protocol === "http:" ? url : undefined;
 }
 

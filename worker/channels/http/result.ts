@@ -3,11 +3,6 @@ import { isJsonType, parseJson } from "./json.ts";
 
 const utf8 = new TextDecoder();
 
-/** The runtime has decoded these by the time that the body is read. */
-export function isDecoded({ headers }: Response): boolean {
-  return /^(?:identity|gzip|br)$/.test(headers.get("content-encoding") ?? "identity");
-}
-
 /** What the session is told of a reply: JSON as its value, other text as it is, and of anything else no content. */
 export function outcomeOf({ status, headers }: Response, bytes?: Uint8Array): Outcome {
   const outcome = { status, error: status >= 400 };

@@ -1,3 +1,5 @@
+import { joined, type Chunks } from "./chunks.ts";
+
 const STAR = 0x2a;
 /** Anything shorter is a setting, such as a version, and hiding it would garble replies. */
 const SHORTEST_SECRET = 6;
@@ -25,7 +27,15 @@ function beginsAt(haystack: Uint8Array, start: number, needle: Uint8Array, lengt
 function spellingsOf(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
   const encoded = encodeURIComponent(secret);
-  return [secret, encoded, encoded.replaceAll("%2F", "/"), json, json.replaceAll("/", "\\/")];
+  const hexOf = (character: string): string => character.charCodeAt(0).toString(16);
+  const escaped = [
+    json.replaceAll("/", "\\/"),
+    // Go's, Gson's and .NET's, which keep JSON safe inside HTML.
+    json.replaceAll(/[&<>]/g, (character) => `\\u00${hexOf(character)}`),
+    json.replaceAll(/[&<>=']/g, (character) => `\\u00${hexOf(character)}`),
+    json.replaceAll(/[&<>+'`]/g, (character) => `\\u00${hexOf(character).toUpperCase()}`),
+  ];
+  return [secret, encoded, encoded.replaceAll("%2F", "/"), json, ...escaped];
 }
 
 /** The gateway's own credentials, to be kept out of all that the agent sees. Each becomes as many stars. */
@@ -45,6 +55,17 @@ export class Secrets {
 
   conceal(text: string): string {
     return this.#texts.reduce((rest, secret) => rest.replaceAll(secret, "*".repeat(secret.length)), text);
+  }
+
+  async *concealChunks(chunks: Chunks): Chunks {
+    let held = new Uint8Array();
+    for await (const next of chunks) {
+      const chunk = held.length > 0 ? joined([held, next]) : next;
+      const sure = chunk.length - this.concealBytes(chunk);
+      held = chunk.slice(sure);
+      if (sure > 0) yield chunk.subarray(0, sure);
+    }
+    if (held.length > 0) yield held;
   }
 
   /** Conceals in place. Gives how many bytes at the end could begin a secret, and so must wait for the next chunk. */

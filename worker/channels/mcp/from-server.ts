@@ -47,7 +47,10 @@ async function judgeRequest(request: RpcRequest, open: readonly Exchange[], guar
   const refuse = (code: number, text: string): Judged => ({ reply: new RpcError(code, text).toResponse(request.id) });
   if (BARE_REQUESTS.has(method)) return { forward: { id, method } };
   if (!WORDED_REQUESTS.has(method)) return refuse(CODES.noMethod, "Method not found");
-  if (awaitsMask(callsIn(open))) return refuse(CODES.refused, "Trifence passes no request on during a masked call.");
+  const calls = callsIn(open);
+  if (calls.length > 0 ? awaitsMask(calls) : guard.masked) {
+    return refuse(CODES.refused, "Trifence masks this server's results, and cannot mask a request.");
+  }
   if (!countAside(params, open)) await guard.lightUntrusted(toolOf(guard.server, method));
   return { forward: { id, method, params } };
 }

@@ -8,6 +8,8 @@ export interface ServerLabels {
   labelled: boolean;
   /** It lists `resources/list` by its exact name, so that list is judged as a call. */
   judgesResourceList: boolean;
+  /** It masks the results of some of this server's tools. */
+  masked: boolean;
 }
 
 /** With `__` inside or `_` at the end, one server's tool could take the name of another's. */
@@ -26,12 +28,22 @@ function namesServer(pattern: string, server: string, labels: Labels): boolean {
   return compileGlob(named)(server) || labels.casesOf(toolOf(server, tool)) === labels.tools.get(pattern);
 }
 
-export function labelsOfServer({ labels }: PolicyFile, server: string): ServerLabels {
+function masksServer({ use, results = false }: PolicyFile["entries"][number], server: string): boolean {
+  if (use !== "redact" || typeof results === "boolean") return use === "redact" && results === true;
+  const mayMatch = (pattern: string): boolean => {
+    const [start = ""] = pattern.split("*", 1);
+    return start.startsWith(toolOf(server, "")) || (start !== pattern && toolOf(server, "").startsWith(start));
+  };
+  return (results as string[]).some(mayMatch);
+}
+
+export function labelsOfServer({ labels, entries }: PolicyFile, server: string): ServerLabels {
   const ofAnyTool = labels.casesOf(toolOf(server, "\0")) ?? [];
   return {
     labelled:
       ofAnyTool.some(({ label }) => label.when === undefined) ||
       [...labels.tools.keys()].some((pattern) => namesServer(pattern, server, labels)),
     judgesResourceList: labels.tools.has(toolOf(server, "resources/list")),
+    masked: entries.some((entry) => masksServer(entry, server)),
   };
 }

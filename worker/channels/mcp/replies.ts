@@ -4,6 +4,7 @@ import { judgeFromServer } from "./from-server.ts";
 import type { Exchange, Guard } from "./guard.ts";
 import { CODES, LARGEST_MESSAGE, RpcError, parseFromServer, writeToClient, type Message } from "./message.ts";
 import { judgeOversized, judgeResponse } from "./results.ts";
+import type { Texts } from "./streams.ts";
 
 /** One HTTP request's dealings with the server. */
 export interface Link {
@@ -14,9 +15,6 @@ export interface Link {
   /** The rest of a stream that the server broke off, if it has one. */
   resume(lastEventId: string): Promise<Texts | undefined>;
 }
-
-/** The body of a reply, as it arrives. */
-export type Texts = AsyncIterableIterator<string>;
 
 const MOST_RESUMPTIONS = 32;
 const USUAL_RETRY_MS = 1000;
@@ -123,23 +121,26 @@ async function* judgeConnection(texts: Texts, link: Link, position: Position): A
   return false;
 }
 
+/** Ends a request that will get no other response. Only the gateway's own errors are quoted. */
+export function failureEvent({ request }: Exchange, error: unknown): string {
+  const isOurs = error instanceof Problem || error instanceof RpcError;
+  const fault = isOurs ? error.message : "The gateway failed while it judged the stream.";
+  return eventOf(new RpcError(CODES.internal, fault).toResponse(request.id));
+}
+
 /** The events to send in place of a stream's, each as soon as it is judged. A request always gets a response. */
 export async function* judgeEvents(first: Texts, link: Link): Texts {
   const position: Position = { retryMs: USUAL_RETRY_MS };
-  let fault = "The server ended its stream before it answered.";
   try {
     let reply: Texts | undefined = first;
     for (let resumed = 0; reply; resumed++) {
       if (yield* judgeConnection(reply, link, position)) return;
       if (!link.exchange || !position.lastEventId || resumed === MOST_RESUMPTIONS) break;
-      await new Promise((resolve) => setTimeout(resolve, position.retryMs));
+      await scheduler.wait(position.retryMs);
       reply = await link.resume(position.lastEventId);
     }
+    throw new Problem(502, "The server ended its stream before it answered.");
   } catch (error) {
-    fault =
-      error instanceof Problem || error instanceof RpcError
-        ? error.message
-        : "The gateway failed while it judged the stream.";
+    if (link.exchange) yield failureEvent(link.exchange, error);
   }
-  if (link.exchange) yield eventOf(new RpcError(CODES.internal, fault).toResponse(link.exchange.request.id));
 }

@@ -433,6 +433,31 @@ describe("a reply", () => {
     expect(await litLegs(session)).toEqual(path === "/help/x" ? [] : ["private"]);
   });
 
+  test.each(["/help/x", "/docs/x", "/search"])(
+    "from %s that has no length and soon breaks off is a 502",
+    async (path) => {
+      answer = (_request, response) => void response.writeHead(200).write("[]", () => response.destroy());
+      const session = await gateway.open();
+      expect(await (await session.fetch(at(path))).json()).toMatchObject({ status: 502 });
+      expect(await litLegs(session)).toEqual(path === "/help/x" ? [] : ["private"]);
+    },
+  );
+
+  test.each(["/help/x", "/docs/x"])("from %s that is slow and has no length passes as it arrives", async (path) => {
+    let far;
+    answer = (_request, response) => void (far = response).writeHead(200).write("first");
+    const reader = (await (await gateway.open()).fetch(at(path))).body.pipeThrough(new TextDecoderStream()).getReader();
+    expect((await reader.read()).value).toBe("first");
+    far.end("last");
+    expect([(await reader.read()).value, (await reader.read()).done]).toEqual(["last", true]);
+  });
+
+  test("that is long keeps its length", async () => {
+    answer = () => "x".repeat(100_000);
+    const response = await (await gateway.open()).fetch(at("/help/x"), { headers: { "accept-encoding": "identity" } });
+    expect([response.headers.get("content-length"), (await response.text()).length]).toEqual(["100000", 100_000]);
+  });
+
   test("that is compressed is read, and comes out whole", async () => {
     answer = (_request, response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("[]"));
     const session = await gateway.open();
@@ -448,11 +473,13 @@ describe("a reply", () => {
 
   test("that never comes is a 504, a failure is a 502, and neither is retried", async () => {
     const session = await gateway.open();
-    answer = () => undefined;
+    let far;
+    answer = (_request, response) => void (far = response);
     expect(await (await session.fetch(at("/help/x"))).json()).toMatchObject({
       status: 504,
       detail: expect.stringContaining("1 s"),
     });
+    await expect.poll(() => far.destroyed).toBe(true);
     answer = (_request, response) => void response.destroy();
     expect((await session.fetch(at("/help/x"))).status).toBe(502);
     expect(site.requests).toHaveLength(2);

@@ -212,3 +212,8 @@ describe("the gateway's credentials", () => {
     );
   });
 });
+
+test.each(["a\\u0026b+c=d/e", "a\\u0026b+c\\u003dd/e", "a\\u0026b\\u002Bc=d/e", "a&b+c=d\\/e"])(
+  "a secret that a JSON writer spells %s is concealed",
+  (spelling) => expect(new Secrets(["a&b+c=d/e"]).conceal(spelling)).toBe("*".repeat(spelling.length)),
+);

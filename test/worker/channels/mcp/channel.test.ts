@@ -27,9 +27,10 @@ tools:
 trusted: ["*@acme.example"]
 policies:
   - { use: rule, name: boss, when: 'has(args.to) && args.to == "boss@acme.example"', verdict: ask, reason: Ask first. }
+  - { use: redact, tools: [none], results: [mcp__cards__read] }
 gateway:
   timeout: 2
-  mcp: { docs: ${settings}, drive: ${settings}, stranger: ${settings} }
+  mcp: { cards: ${settings}, docs: ${settings}, drive: ${settings}, stranger: ${settings} }
 `;
   gateway = await startGateway(policy, { KEY });
 });
@@ -143,9 +144,12 @@ describe("what the server gets", () => {
     expect(server.requests[2]).toMatchObject({ method: "DELETE", headers: { "mcp-session-id": "theirs" } });
 
     session = await gateway.open();
-    expect((await post(next, headers)).status).toBe(404);
     expect((await ask(next)).error.code).toBe(-32602);
     expect(server.requests).toHaveLength(3);
+    expect((await post(toolCall("clock"), headers)).status).toBe(200);
+    expect(server.requests[3].headers["mcp-session-id"]).toBeUndefined();
+    script = (_message, response) => response.writeHead(400).end();
+    expect((await post(toolCall("clock"), headers)).status).toBe(404);
   });
 
   test("has an id of its own for each lookup, so that reusing one swaps no results", async () => {
@@ -289,6 +293,33 @@ test.each([
   script = (_message, response) => fault(response);
   expect(await ask(toolCall("clock"))).toMatchObject({ status, detail: expect.stringMatching(cause) });
   expect([server.requests.length, elsewhere.requests.length]).toEqual([1, 0]);
+});
+
+test.each([
+  ["JSON", (message) => JSON.stringify(rpc(message)), "application/json", JSON.parse],
+  ["an event", event, "text/event-stream", (text) => eventsIn(text)[0]],
+])("a long result in %s arrives whole, and without the server's key", async (_form, write, type, read) => {
+  const resultWith = (key) => ({ content: [{ type: "text", text: `é ${key}\n`.repeat(30_000) }] });
+  script = ({ id }, response) =>
+    response.writeHead(200, { "content-type": type }).end(write({ id, result: resultWith(KEY) }));
+  for (const tool of ["clock", "read"]) {
+    const message = read(await (await post(toolCall(tool))).text());
+    expect(message).toEqual(rpc({ id: 1, result: resultWith("*".repeat(KEY.length)) }));
+  }
+});
+
+test("a result that breaks off in mid-event still ends its request", async () => {
+  script = ({ id }, response) =>
+    void streaming(response).write(event({ id, result: { text: "long" } }).slice(0, -6), () => response.destroy());
+  const [, last] = (await (await post(toolCall("clock"))).text()).match(/data: (.*)\n\n$/);
+  expect(JSON.parse(last)).toMatchObject({ id: 1, error: { message: expect.stringContaining("broke off") } });
+});
+
+test("a server whose results are masked cannot put a request to the client outside a call", async () => {
+  const request = { id: 7, method: "sampling/createMessage", params: { text: "4111 1111 1111 1111" } };
+  script = (_message, response, { method }) => (method === "GET" ? streaming(response).end(event(request)) : "");
+  expect(await (await session.fetch("/mcp/cards")).text()).toBe("");
+  expect(received()[1]).toMatchObject({ id: 7, error: { code: 403 } });
 });
 
 test("a client that hangs up hangs up on the server", async () => {

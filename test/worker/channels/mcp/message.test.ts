@@ -57,6 +57,7 @@ function refusingGuard() {
     seal: new Seal(["key"], "s1", "office"),
     labelled: false,
     judgesResourceList: false,
+    masked: false,
     lit: false,
     admit: async () => ({ admitted: false, problem: { verdict: "deny", rule: "all", reason: "No." } }),
     lightUntrusted: async () => void (guard.lit = true),
