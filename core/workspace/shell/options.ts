@@ -4,6 +4,7 @@ import { UNKNOWN } from "../paths.ts";
 export class Options {
   readonly operands: string[] = [];
   readonly #given: [name: string, value: string | undefined][] = [];
+  #isAmbiguous = false;
 
   /** `valued` are the options that take a value. With `leading`, the first operand ends the options. */
   constructor(args: readonly string[], valued = "", leading = false) {
@@ -18,7 +19,10 @@ export class Options {
       else if (this.#add(word, args[at + 1], takesValue)) {
         // If this word was really the value of an option that is not listed, the next is an option. Both readings count.
         const value = args[++at] ?? "";
-        if (/^--?[a-z][\w-]*(?:=|\S*$)/i.test(value.slice(0, 64))) this.#add(value, args[at + 1], takesValue);
+        if (/^--?[a-z][\w-]*(?:=|\S*$)/i.test(value.slice(0, 64))) {
+          this.#isAmbiguous = true;
+          this.#add(value, args[at + 1], takesValue);
+        }
       }
     }
   }
@@ -49,6 +53,11 @@ export class Options {
     const couldBe = (given: string): boolean =>
       given.includes(UNKNOWN) || setOf(names).has(given) || (given.length > 3 && ` ${names}`.includes(` ${given}`));
     return this.#given.some(([name]) => couldBe(name)) || this.operands.some((word) => word[0] === UNKNOWN);
+  }
+
+  /** For an option that makes a command safer: it is given, and could not be the value of another. */
+  surelyHas(names: string, known: string): boolean {
+    return !this.#isAmbiguous && this.has(names) && this.hasOnly(known);
   }
 
   hasOnly(names: string): boolean {

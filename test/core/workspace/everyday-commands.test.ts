@@ -56,6 +56,7 @@ test("listings, edits and local git have no legs", () => {
     git diff $(git rev-parse HEAD~1) && git fetch -f origin main:main
     echo "ok=1" >> $GITHUB_OUTPUT
     gh pr create --help
+    git branch --merged | grep -v main | xargs git branch -d
     gh auth status`;
   expect(strays(commands, "nothing")).toEqual([]);
 });

@@ -50,6 +50,8 @@ test("a secret is private in a public repository, however it is reached", () => 
     grep -r KEY .
     grep -rn KEY
     grep -r = .
+    grep -r -e = -e -l .
+    rg -e --files -e . .env
     grep -r 'zzzz\|' .
     grep -rE '(zzzzzz)?' .
     grep -rE 'z*y*x*w*' .
@@ -162,6 +164,10 @@ test("an unknown program or inline script is private and outbound, and not untru
     go test -exec ./a ./...
     cargo run
     coverage run a.py
+    uv run --with git+https://example.com/a pytest
+    cargo test --config 'target.a.runner="./a"'
+    mvn com.example:a:1:test
+    GOSUMDB=example.com go get github.com/a/b
     tox exec -- ./a
     pre-commit try-repo example.com/a
     pytest --pastebin=all

@@ -26,8 +26,12 @@ export function asksVersion(args: readonly string[]): boolean {
   return args.length === 1 && setOf("--version -version -v -V --help -h version help").has(args[0] as string);
 }
 
+function isForeign(word: string): boolean {
+  return FOREIGN_PACKAGE.test(word) && !LOCAL_URL.test(word);
+}
+
 function reachesOut(word: string): boolean {
-  if (word[0] === UNKNOWN || (FOREIGN_PACKAGE.test(word) && !LOCAL_URL.test(word))) return true;
+  if (word[0] === UNKNOWN || isForeign(word)) return true;
   return word[0] === "-" && setOf(RUNS).has(`--${/^-+([^=]*)/.exec(word)?.[1]}`);
 }
 
@@ -86,6 +90,7 @@ export function toolchain(usual: string, wraps?: string): Program {
     if (asksVersion(args)) return undefined;
     const at = args.findIndex((word) => !/^(?:\+.*|-q|--quiet|--locked|--offline|--frozen)$/.test(word));
     const [command = "", ...rest] = args.slice(Math.max(at, 0));
+    if (command === wraps && rest.some(isForeign)) shell.unknown();
     if (command === wraps) return rest[0]?.endsWith(".py") ? runFile(rest, shell) : runWrapped(rest, shell);
     const isUsual = setOf(usual).has(command) || setOf(usual).has(`${command}.${rest[0]}`);
     return isUsual ? builder(rest, shell) : shell.unknown();

@@ -97,7 +97,7 @@ function runSubcommand(command: string, args: readonly string[], shell: Shell): 
   const takesValues = setOf("commit log grep blame tag merge stash clone fetch pull").has(command);
   const options = new Options(args, takesValues ? VALUES : "");
   const runsOthers = command === "rebase" ? "-x" : command === "grep" ? "-O" : command === "clone" ? "-u -c" : "";
-  if (options.mayHave(RUNS) || (runsOthers && options.has(runsOthers))) shell.unknown();
+  if ((command !== "branch" && options.mayHave(RUNS)) || (runsOthers && options.has(runsOthers))) shell.unknown();
   if (setOf("commit tag merge").has(command)) for (const path of options.values("-F --file")) shell.read(path);
   for (const path of options.values("--contents --add-file")) shell.read(path);
   for (const path of options.values("--output")) shell.write(path);

@@ -96,10 +96,10 @@ export const PROJECT_PROGRAMS: Programs = [
   ["node tsx ts-node ruby perl php java", interpreter],
   ["make gmake just rake", make],
   ["gradle gradlew sbt", taskRunner("--tests -x -D -P", "-I --init-script")],
-  ["mvn mvnw", unless(/^dependency:(?:get|copy)/, maven)],
+  ["mvn mvnw", unless(/^dependency:(?:get|copy)|^\w[\w-]*\.[\w.-]+:/, maven)],
   ["turbo nx", (args, shell) => task(args[args[0] === "run" ? 1 : 0] ?? "", args, shell)],
   ["cmake", unless(/^-[EP]$/, builder)],
-  ["cargo", withSearch("search", toolchain(CARGO))],
+  ["cargo", unless(/^--config/, withSearch("search", toolchain(CARGO)))],
   ["go", go],
   [
     "pip",
@@ -134,5 +134,5 @@ export const PROJECT_PROGRAMS: Programs = [
     ),
   ],
   ["rustup nvm pyenv rbenv conda corepack", toolchain("show use versions activate enable component.add target.add")],
-  ["apt apt-get brew", unless(/^-[oc]|^--option/, toolchain("install update list"))],
+  ["apt apt-get brew", unless(/^-[oc]|^--option|\//, toolchain("install update list"))],
 ];

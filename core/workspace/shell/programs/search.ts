@@ -9,6 +9,7 @@ const VALUES = "-e --regexp -A -B -C -m --max-count --context --after-context --
 /** With these the pattern does not say which lines are shown. */
 const SHOWS_OTHER_LINES = "-v --invert-match -f --file -z --null-data --passthru --passthrough";
 const SHOWS_NO_LINES = "--files -l --files-with-matches -q --quiet";
+const USUAL = `${SHOWS_NO_LINES} -r -R -i -E -F -w -I -n -s -u -e -g -t --glob --type --hidden --include --exclude --exclude-dir`;
 
 const MOST_SEARCHED = 1024;
 
@@ -52,9 +53,9 @@ function search(
   const paths =
     names.length > 0 ? folders.flatMap((path) => [path, ...names.map((name) => `${path}/${name}`)]) : folders;
 
-  if (!options.has("--files")) for (const path of paths) shell.read(path);
+  if (!options.surelyHas("--files", USUAL)) for (const path of paths) shell.read(path);
   const finds = !sweeps ? "code" : options.has("--files") ? "any" : findsOf(options);
-  if (sweeps && !options.has(SHOWS_NO_LINES)) {
+  if (sweeps && !options.surelyHas(SHOWS_NO_LINES, USUAL)) {
     for (const place of folders.flatMap((path) => shell.places(path))) shell.footprint.search(place, finds);
   }
   if (!options.has("-l --files-with-matches --files")) return undefined;
