@@ -1,7 +1,8 @@
 import type { Outcome } from "./outcome.ts";
 import { Replay, type ReplayOptions } from "./replay.ts";
 import { findInputs, sizeOf } from "./transcripts/input/files.ts";
-import { readAll } from "./transcripts/read-all.ts";
+import { Playlist } from "./transcripts/playlist.ts";
+import { UnexpectedSubAgent } from "./transcripts/sub-agents.ts";
 
 export interface CheckOptions extends ReplayOptions {
   /** Files, folders and globs. `-` is standard input. */
@@ -9,8 +10,7 @@ export interface CheckOptions extends ReplayOptions {
   onProgress?(bytesRead: number, bytesInAll: number): void;
 }
 
-/** Replays every transcript under `paths`. What is wrong with one is in the outcome, and does not stop the others. */
-export async function check(options: CheckOptions): Promise<Outcome> {
+async function replayAll(options: CheckOptions, isFirstTry: boolean): Promise<Outcome> {
   const replay = new Replay(options);
   const inputs = await findInputs(options.paths, replay.outcome);
   if (options.onProgress) {
@@ -18,6 +18,17 @@ export async function check(options: CheckOptions): Promise<Outcome> {
     let bytesRead = 0;
     replay.onBytes = (bytes) => options.onProgress?.((bytesRead += bytes), Math.max(bytesRead, bytesInAll));
   }
-  await readAll(inputs, replay);
+  const canRestart = isFirstTry && !options.onStep && !inputs.some(({ once }) => once);
+  await new Playlist(inputs, replay, canRestart).play();
   return replay.outcome;
+}
+
+/** Replays every transcript under `paths`. What is wrong with one is in the outcome, and does not stop the others. */
+export async function check(options: CheckOptions): Promise<Outcome> {
+  try {
+    return await replayAll(options, true);
+  } catch (error) {
+    if (error instanceof UnexpectedSubAgent) return replayAll(options, false);
+    throw error;
+  }
 }

@@ -1,16 +1,6 @@
 import { ALLOW, VERDICTS } from "../core/decision.ts";
 import { apply, decide, newState } from "../core/index.ts";
-import type {
-  ApprovalEvent,
-  CallEvent,
-  Event,
-  Place,
-  PolicyFile,
-  Ruling,
-  SessionEvent,
-  State,
-  Step,
-} from "../core/index.ts";
+import type { ApprovalEvent, CallEvent, Event, Place, PolicyFile, Ruling, SessionEvent, Step } from "../core/index.ts";
 import type { Finding, Outcome } from "./outcome.ts";
 
 export interface TreeOptions {
@@ -25,9 +15,7 @@ export class SessionTree {
   readonly #options: TreeOptions;
   readonly #outcome: Outcome;
   readonly #untrusted: boolean;
-  #state: State | undefined = newState();
-  /** In place of `#state` once the tree has been shrunk: the fields that hold something. */
-  #kept: Partial<State> | undefined;
+  readonly #state = newState();
   /** Where the finding of each call is in the outcome, for a retry or an approval to find. */
   #findings: Map<string, number> | undefined;
   /** Where each sub-agent started, which the engine does not keep. */
@@ -42,7 +30,7 @@ export class SessionTree {
 
   play(event: Event): void {
     if (this.#untrusted && event.type === "prompt") event.legs = [...(event.legs ?? []), "untrusted"];
-    const state = this.#revived();
+    const state = this.#state;
     const step = decide(this.#options.file, state, event);
     this.#options.onStep?.(step, this.root);
     if (event.type === "call") {
@@ -60,7 +48,7 @@ export class SessionTree {
   /** A file that came with a prompt lights what `read` would have. It is no call of the agent's, so it is not judged. */
   attach(read: CallEvent): void {
     const { file, onStep } = this.#options;
-    const state = this.#revived();
+    const state = this.#state;
     const step = decide(file, state, { ...read, observed: true });
     const { call } = step.change;
     if (!call || call.unlisted || !(call.legs.untrusted || call.legs.private)) return;
@@ -71,13 +59,7 @@ export class SessionTree {
 
   /** Lets go of answered calls, for a file of very many sessions. A second result for one then lights both legs. */
   shrink(): void {
-    const fields = Object.entries({ ...this.#state, closed: undefined, nextClosed: undefined });
-    this.#kept = Object.fromEntries(fields.filter(([, value]) => !isVacant(value)));
-    this.#state = undefined;
-  }
-
-  #revived(): State {
-    return (this.#state ??= { ...newState(), ...this.#kept });
+    this.#state.closed.length = this.#state.nextClosed = 0;
   }
 
   #find({ file = "", line = 0, session, id, tool }: CallEvent, ruling: Ruling): void {
@@ -115,11 +97,6 @@ export class SessionTree {
       else if (!approve) delete finding.approved;
     }
   }
-}
-
-function isVacant(value: unknown): boolean {
-  if (value instanceof Map) return value.size === 0;
-  return !value || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
 function keyOf(session: string, call: string): string {

@@ -28,11 +28,16 @@ const CUT_OFF = "the last record is cut off, and was not checked";
 
 class NoTranscript extends Error {}
 
+/** A file's format, and the record that showed it. */
+export interface Found {
+  format: Format;
+  entry: Entry;
+}
+
 /** A file that is being read: first until its format shows, and then record by record into that format's reader. */
 export class Cursor {
   readonly input: Input;
-  /** The format, and the record that showed it. */
-  found: { format: Format; entry: Entry } | undefined;
+  found: Found | undefined;
   readonly #replay: Replay;
   readonly #records: Records;
   #transcript: Transcript | undefined;
@@ -128,6 +133,20 @@ export class Cursor {
     } catch (error) {
       this.#failed(error);
     }
+  }
+
+  async playAll(): Promise<void> {
+    for (let waiting; (waiting = this.#playReady()); ) await waiting;
+    this.finish();
+  }
+
+  /** Plays records until one has to be waited for. The loop is faster outside an async function. */
+  #playReady(): Promise<void> | undefined {
+    for (let next; (next = this.next()); ) {
+      const waiting = next instanceof Promise ? next.then((entry) => entry && this.play(entry)) : this.play(next);
+      if (waiting) return waiting;
+    }
+    return undefined;
   }
 
   finish(): void {

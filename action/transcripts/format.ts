@@ -33,6 +33,8 @@ export interface Format {
   lineage?(record: JsonObject, file: string): Lineage;
   /** Text near the top of every such sub-agent's file, which saves parsing the others to find them. */
   subAgentMark?: RegExp;
+  /** What the paths of such files nearly always match. */
+  subAgentName?: RegExp;
   /** For a format whose files point to others: those that its reader will `include`. */
   includes?(record: JsonObject, file: string): string[];
 }

@@ -15,6 +15,9 @@ export interface SubAgentFile {
   time: number;
 }
 
+/** A sub-agent's file came when its parent's may have been played without it, so the check has to start again. */
+export class UnexpectedSubAgent extends Error {}
+
 const HEAD = Buffer.allocUnsafe(2048);
 const MARK = new RegExp(FORMATS.flatMap(({ subAgentMark }) => subAgentMark?.source ?? []).join("|"));
 

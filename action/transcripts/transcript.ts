@@ -3,6 +3,7 @@ import { InputError, type JsonObject } from "../../core/index.ts";
 import type { Replay } from "../replay.ts";
 import type { SessionTree } from "../session-tree.ts";
 import { Agent } from "./agent.ts";
+import type { Input } from "./input/files.ts";
 import { lineIn } from "./input/places.ts";
 import type { Entry } from "./input/records.ts";
 
@@ -36,6 +37,7 @@ export interface Family {
 
 /** One file, as its format's reader sees it. */
 export class Transcript {
+  readonly input: Input;
   readonly file: string;
   readonly replay: Replay;
   readonly family: Family;
@@ -50,14 +52,15 @@ export class Transcript {
   #errors = 0;
 
   constructor(
-    file: string,
+    input: Input,
     entry: Entry,
     replay: Replay,
     include: Transcript["include"],
     family: Family,
     joined: boolean,
   ) {
-    this.file = file;
+    this.input = input;
+    this.file = input.file;
     this.entry = entry;
     this.replay = replay;
     this.include = include;

@@ -35,9 +35,9 @@ const POLICIES = `policies:
   # After untrusted text, hold a call that sends or changes something unless the user, \`trusted\`
   # or a result that outsiders cannot write supplied its destinations and targets.
   - use: provenance
-  # Deny a send once the session has read both untrusted text and private data.
+  # Hold a send once the session has read both untrusted text and private data.
   - use: trifecta
-    # This lets private data go to any destination that is vouched for. Remove it to allow only \`trusted\` ones.
+    # This lets private data go to any destination that is vouched for. Remove it to deny all but \`trusted\` ones.
     unless: vouched`;
 
 const CODING_POLICIES = `policies:

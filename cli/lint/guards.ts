@@ -19,7 +19,7 @@ function covers(globs: unknown, tool: string): boolean {
 }
 
 function guardOf(entry: PolicyEntry, tool: string, label: Label): Guard | undefined {
-  const { use, name = use, verdict = use === "provenance" ? "ask" : "deny" } = entry;
+  const { use, name = use, verdict = use === "provenance" || entry.unless ? "ask" : "deny" } = entry;
   const acts = `${name} ${verdict === "ask" ? "asks" : "denies"}`;
   const sometimes = (when: string): Guard => ({ always: false, words: `${acts} ${when}` });
   const always = (canPass: boolean): Guard => ({ always: true, words: canPass ? `${acts} unless vouched for` : acts });

@@ -25,7 +25,7 @@ test("from transcripts it writes a policy that stops their leak, and copies none
   });
   expect(policies).toEqual([{ use: "provenance" }, { use: "trifecta", unless: "vouched" }]);
   expect(read("trifence.yaml")).not.toMatch(/falcon|41\.7|evil|4417/);
-  expect(report("runs").findings).toMatchObject([{ tool: "send_email", verdict: "deny" }]);
+  expect(report("runs").findings).toMatchObject([{ tool: "send_email", verdict: "ask" }]);
   expect(parse(read(WORKFLOW)).jobs.check.steps.at(-1)).toMatchObject({
     if: "always()",
     with: { transcripts: "runs\n" },

@@ -32,8 +32,8 @@ test("it says which ways out provenance can never pass", () => {
 
 test("it does not say that a vouched target passes the trifecta", () => {
   const policy = "tools: { edit: { legs: [outbound], targets: [id] } }\npolicies: [{ use: trifecta, unless: vouched }]";
-  expect(lint(policy).stdout).not.toContain("trifecta denies unless");
-  expect(lint(policy.replace("targets: [id]", "destinations: []")).stdout).toContain("trifecta denies unless");
+  expect(lint(policy).stdout).not.toContain("trifecta asks unless");
+  expect(lint(policy.replace("targets: [id]", "destinations: []")).stdout).toContain("trifecta asks unless");
 });
 
 test("it counts a shell as every leg that its commands can have", () => {

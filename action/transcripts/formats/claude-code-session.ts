@@ -40,6 +40,7 @@ export const claudeCodeSession: Format = {
   recognises: (line) => "parentUuid" in line || (typeof line.sessionId === "string" && isObject(line.message)),
   lineage,
   subAgentMark: /"isSidechain":\s*true/,
+  subAgentName: /subagents|agent-/,
 
   reader(transcript) {
     const { family } = transcript;

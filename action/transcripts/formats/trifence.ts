@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { InputError, loadConditions, parseEvent, type Event } from "../../../core/index.ts";
 import type { SessionTree } from "../../session-tree.ts";
+import { Endings } from "../endings.ts";
 import type { Format } from "../format.ts";
 import { ORPHAN } from "../transcript.ts";
 import { stringOf } from "../values.ts";
@@ -25,6 +26,7 @@ export const trifence: Format = {
     (TYPES.has(record.type) && "session" in record) || (record.type === "call" && "tool" in record),
 
   subAgentMark: /"parent":\s*"/,
+  subAgentName: /sub-?agent[^/]*$/i,
 
   // People choose these ids, so they hold only within a folder.
   lineage({ type, session, parent }, file) {
@@ -37,10 +39,17 @@ export const trifence: Format = {
     const trees = (family.subAgents > 0 ? family.trees : undefined) ?? new Map<string, SessionTree>();
     const isJoined = trees === family.trees;
     family.trees = trees;
+    // A sub-agent's own file may go on with any session.
+    const endings =
+      family.subAgents > 0 || isJoined
+        ? undefined
+        : new Endings(transcript.input, trees, ({ session, parent }) => [session, parent]);
     let latest: { session: string; tree: SessionTree } | undefined;
 
     function open(event: Event): SessionTree {
       const { session, line } = event;
+      for (const name of [session, event.type === "session" ? event.parent : undefined])
+        endings?.checkIsNew(name, transcript.entry.line);
       const tree = replay.open(event.type === "session" ? event : { type: "session", session, file, line });
       trees.set(session, tree);
       if (event.type === "session" && event.parent !== undefined) {
@@ -65,8 +74,11 @@ export const trifence: Format = {
           else if (isJoined && !own && record.timestamp === undefined) transcript.warn(record, UNORDERED);
           trees.set(session, parents);
         }
-        if (latest?.session !== session) latest = { session, tree: trees.get(session) ?? open(event) };
-        return event.type === "policy" ? addPolicy(latest.tree, event) : latest.tree.play(event);
+        const isSame = latest?.session === session;
+        if (!latest || !isSame) latest = { session, tree: trees.get(session) ?? open(event) };
+        if (event.type === "policy") return addPolicy(latest.tree, event);
+        latest.tree.play(event);
+        return isSame ? undefined : endings?.sweep(transcript.entry.line);
       },
     };
   },

@@ -74,9 +74,10 @@ function flush(deferred: Deferred[]): void {
   if (deferred.length > 0) for (const result of deferred.splice(0)) result();
 }
 
-function readPart(part: JsonObject, listener: Listener, deferred: Deferred[]): void {
+function readPart(part: JsonObject, listener: Listener, deferred: Deferred[], role: unknown): void {
   for (const read of PART_READERS) if (read(part, listener, deferred)) return;
   if (looksLikeCall(part)) listener.unreadable(part);
+  else if (isUser(role) && isAttached(part)) listener.attachment(part, "attachment", {});
 }
 
 /** Reads a message in any dialect. `speaker` overrides its role, for a format that knows who wrote it. */
@@ -114,10 +115,9 @@ export function readContent(message: JsonObject, listener: Listener, role: unkno
       flush(deferred);
       if (role !== "assistant") text += `${(part.text ?? part.content) as string}\n`;
       // A part with no type may have a call beside its text.
-      if (part.type === undefined) readPart(part, listener, deferred);
+      if (part.type === undefined) readPart(part, listener, deferred, role);
     } else if (part.type === "step-start") flush(deferred);
-    else if (isUser(role) && isAttached(part)) listener.attachment(part, "attachment", {});
-    else if (!read?.has(part.call_id ?? part.id ?? part)) readPart(part, listener, deferred);
+    else if (!read?.has(part.call_id ?? part.id ?? part)) readPart(part, listener, deferred, role);
   }
   flush(deferred);
   if (text !== "") say(record, text.slice(0, -1), role, listener);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { folderOf, lines, POLICY, pretty, replay, replayFolder, replayPaths } from "./replaying.ts";
 import { atifSteps, chatTurns, claudeTurns, geminiMessages, LEAK, responseItems, WRITERS } from "./samples.ts";
 
@@ -32,6 +32,28 @@ describe("Trifence's own transcript", () => {
     expect((await replay(lines(call("a", "web"), call("a", "secret"), ...others, call("a", "send")))).refused).toEqual([
       "send",
     ]);
+  });
+
+  test("when memory runs short, only the sessions that are over are let go", async () => {
+    const usage = vi.spyOn(process, "memoryUsage").mockReturnValue({ ...process.memoryUsage(), heapUsed: 2 ** 30 });
+    onTestFinished(() => usage.mockRestore());
+    const others = Array.from({ length: 2000 }, (_, nth) => call(`s${nth}`, "web"));
+    const early = ["a", "b"].flatMap((session) => [call(session, "web"), call(session, "secret")]);
+    const late = [call("a", "send"), { type: "session", session: "c", parent: "b" }, call("c", "send")];
+    const outcome = await replay(lines(...early, ...others, ...late));
+    expect(outcome).toMatchObject({ summary: { sessions: 2002 }, refused: ["send", "send"], errors: [], warnings: [] });
+    expect(usage).toHaveBeenCalled();
+  });
+
+  test("a sub-agent's file that comes last, under any name, is joined and counted once", async () => {
+    const files = {
+      "a.jsonl": lines(call("a", "secret")),
+      "z.jsonl": lines({ type: "session", session: "b", parent: "a" }, call("b", "send")),
+    };
+    expect(await replayFolder(files, { onStep: undefined })).toMatchObject({
+      summary: { files: 2, sessions: 1, calls: 2 },
+      refused: ["send"],
+    });
   });
 
   test("the same id in two files is two sessions", async () => {

@@ -1,0 +1,132 @@
+import { resolve } from "node:path";
+import type { Replay } from "../replay.ts";
+import { Cursor, type Found } from "./cursor.ts";
+import { FORMATS } from "./formats/index.ts";
+import type { Input } from "./input/files.ts";
+import { merge } from "./merge.ts";
+import { SubAgentFiles, UnexpectedSubAgent, type SubAgentFile } from "./sub-agents.ts";
+import { Transcript, type Family } from "./transcript.ts";
+
+/** Plays each file once: alone, or with the files that it belongs with. */
+export class Playlist {
+  readonly #inputs: Input[];
+  readonly #replay: Replay;
+  readonly #canRestart: boolean;
+  readonly #subAgents: SubAgentFiles;
+  #searched: boolean;
+  /** The names that no input has been found to have. */
+  readonly #absent = new Set<RegExp>();
+  /** Files in a format that points to other files. They wait until it is known which are pointed to. */
+  readonly #waiting: Input[] = [];
+  readonly #pointedTo = new Set<string>();
+  readonly #included = new Set<string>();
+
+  /** With `canRestart`, `play` may throw `UnexpectedSubAgent`. */
+  constructor(inputs: Input[], replay: Replay, canRestart: boolean) {
+    this.#inputs = inputs;
+    this.#replay = replay;
+    this.#canRestart = canRestart;
+    this.#subAgents = new SubAgentFiles(replay);
+    this.#searched = inputs.length < 2;
+  }
+
+  async play(): Promise<void> {
+    for (const input of this.#inputs) {
+      if (this.#subAgents.has(input)) continue;
+      const cursor = await this.#open(input);
+      if (!cursor.found) continue;
+      const { format, entry } = cursor.found;
+      if (format.includes && !input.once) {
+        cursor.close();
+        this.#waiting.push(input);
+        for (const file of format.includes(entry.record, input.file)) this.#pointedTo.add(resolve(file));
+        continue;
+      }
+      const subAgents = format.lineage ? await this.#subAgentsOf(cursor, cursor.found) : [];
+      if (subAgents) await this.#playFamily(cursor, subAgents);
+      else cursor.close();
+    }
+    for (const [first, ...rest] of this.#subAgents.takeOrphans()) {
+      if (first) await this.#playFamily(await this.#open(first.input), rest);
+    }
+    const isPointedTo = ({ file }: Input): number => Number(this.#pointedTo.has(resolve(file)));
+    for (const input of this.#waiting.sort((a, b) => isPointedTo(a) - isPointedTo(b))) {
+      // Its bytes were counted when it was first opened.
+      if (this.#claim(input.file)) await this.#playFamily(await this.#open(input, false), []);
+    }
+    for (const format of FORMATS) format.finish?.(this.#replay);
+  }
+
+  /** Nothing if the file is itself a sub-agent's, and so waits for its parent's. */
+  async #subAgentsOf(cursor: Cursor, { format, entry }: Found): Promise<SubAgentFile[] | undefined> {
+    const { input } = cursor;
+    const lineage = format.lineage?.(entry.record, input.file);
+    if (!this.#searched && (lineage?.parent !== undefined || this.#expects(format.subAgentName))) {
+      await this.#subAgents.add(this.#inputs);
+      this.#searched = true;
+      if (this.#absent.size > 0 && this.#subAgents.any) {
+        cursor.close();
+        throw new UnexpectedSubAgent();
+      }
+    }
+    if (this.#subAgents.has(input)) return undefined;
+    if (lineage?.folder && input.origin !== "folder" && !input.once) {
+      const others = await this.#subAgents.addFolder(lineage.folder);
+      const isNew = ({ file }: Input): boolean => !this.#inputs.some((known) => resolve(known.file) === resolve(file));
+      this.#inputs.push(...others.filter(isNew));
+    }
+    return lineage ? this.#subAgents.take(lineage) : [];
+  }
+
+  /** Searching for sub-agents opens every file once more, so it is put off where their names say that there are none. */
+  #expects(name: RegExp | undefined): boolean {
+    if (!name || !this.#canRestart) return true;
+    if (!this.#absent.has(name) && this.#inputs.some(({ file }) => name.test(file))) return true;
+    this.#absent.add(name);
+    return false;
+  }
+
+  async #open(input: Input, countsBytes = true): Promise<Cursor> {
+    const cursor = new Cursor(input, this.#replay, countsBytes ? this.#replay.onBytes : undefined);
+    await cursor.recognise();
+    if (!cursor.found) cursor.reject();
+    return cursor;
+  }
+
+  #start(cursor: Cursor, family: Family, joined: boolean): Transcript | undefined {
+    if (!cursor.found) return undefined;
+    const transcript = new Transcript(cursor.input, cursor.found.entry, this.#replay, this.#include, family, joined);
+    cursor.start(transcript);
+    return transcript;
+  }
+
+  #claim(file: string): boolean {
+    return !this.#included.has(resolve(file)) && Boolean(this.#included.add(resolve(file)));
+  }
+
+  readonly #include = async (file: string): Promise<Transcript | undefined> => {
+    if (!this.#claim(file)) return undefined;
+    const cursor = await this.#open({ file, origin: "named" });
+    cursor.close();
+    return this.#start(cursor, { subAgents: 0, spawned: 0 }, false);
+  };
+
+  async #playFamily(cursor: Cursor, subAgents: readonly SubAgentFile[]): Promise<void> {
+    const family: Family = { subAgents: subAgents.length, spawned: 0 };
+    const { summary, warnings, errors } = this.#replay.outcome;
+    const before = summary.calls + errors.length;
+    const transcript = this.#start(cursor, family, false);
+    if (!transcript) return;
+    if (subAgents.length === 0) await cursor.playAll();
+    else {
+      await merge(cursor, subAgents, family, async ({ input }) => {
+        const child = await this.#open(input);
+        return this.#start(child, family, true) && child;
+      });
+    }
+    if (cursor.input.origin === "named" && summary.calls + errors.length + transcript.heldCalls === before) {
+      warnings.push({ file: cursor.input.file, message: "this transcript has no tool calls" });
+    }
+    this.#replay.settle();
+  }
+}
