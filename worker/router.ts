@@ -4,7 +4,7 @@ import { asAgent } from "./channels/agent.ts";
 import { emailChannel } from "./channels/email/channel.ts";
 import type { Channel } from "./channels/gate.ts";
 import { httpChannel } from "./channels/http/channel.ts";
-import { upstreamChannel } from "./channels/http/upstream.ts";
+import { upstreamChannel } from "./channels/http/upstream-channel.ts";
 import { mcpChannel } from "./channels/mcp/channel.ts";
 import { labelsOfServer } from "./channels/mcp/labels.ts";
 import type { SessionGate } from "./channels/session-gate.ts";

@@ -9,8 +9,8 @@ export interface OriginPattern {
   port: string;
 }
 
-/** Text to be matched as it is, a `:name` that takes part or all of one segment, or a `*` that takes anything. */
-export type PathPart = { text: string } | { name: string } | { rest: true };
+/** Text to be matched as it is, or a gap: `:name` within one segment, `*` or `:name*` across any number. */
+export type PathPart = { text: string } | { name?: string; crossesSlashes: boolean };
 
 export interface Route extends OriginPattern {
   /** Upper case, or `*`. */
@@ -24,7 +24,7 @@ export const REQUEST_ARGUMENTS = ["url", "http"];
 const ORIGIN = /^(https?):\/\/([^/:?#@[]+|\[[^\]]+\])(?::(\d+|\*))?(?=[/?#]|$)/i;
 const ROUTE = /^(?:([A-Za-z]+|\*) +)?(https?:\/\/[^\s/]+)(\S*)$/i;
 /** A colon after a letter is text, as in `/jobs/:id:cancel`. */
-const WILDCARD = /(\*+|(?<!\w):[A-Za-z_]\w*)/;
+const WILDCARD = /(\*+|(?<!\w):[A-Za-z_]\w*(?:\*+|\+(?=\/|$))?)/;
 
 function parseHost(pattern: string): string | undefined {
   if (pattern === "*") return pattern;
@@ -42,7 +42,7 @@ export function parseOrigin(pattern: string): OriginPattern | undefined {
 
 function parsePart(part: string, index: number): PathPart {
   if (index % 2 === 0) return { text: part };
-  return part.startsWith("*") ? { rest: true } : { name: part.slice(1) };
+  return { name: /\w+/.exec(part)?.[0], crossesSlashes: /[*+]$/.test(part) };
 }
 
 /** Throws, with the fix, if the route is malformed. */
@@ -53,10 +53,12 @@ export function parseRoute(source: string): Route {
   }
   const origin = parseOrigin(start);
   if (!origin) throw new Error("write a route as GET https://host/path/:name");
+  const [braced, name] = /[{<](\w*)[}>]/.exec(path) ?? [];
+  if (braced) throw new Error(`write ${braced} as :${name || "name"}`);
   const parts = (path || (start.endsWith("//*") ? "/*" : "/")).split(WILDCARD).map(parsePart);
   const taken = [...REQUEST_ARGUMENTS];
   for (const part of parts) {
-    if (!("name" in part)) continue;
+    if ("text" in part || !part.name) continue;
     if (taken.includes(part.name))
       throw new Error(`the argument "${part.name}" is taken. Give :${part.name} another name`);
     taken.push(part.name);

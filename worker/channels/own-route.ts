@@ -1,17 +1,17 @@
 import type { IRequestStrict } from "itty-router";
+import { readBytes } from "../body.ts";
 import { Problem } from "../problem.ts";
+import { receive } from "./far-end/received.ts";
+import { NO_SECRETS } from "./far-end/secrets.ts";
 import type { Gate } from "./gate.ts";
 import type { Arguments } from "./http/arguments.ts";
 import { contentsOf, parseBody, payloadOf } from "./http/body.ts";
 import { callAs } from "./http/call.ts";
 import { applyMasks } from "./http/masks.ts";
 import { forwardedHeaders, type Outgoing } from "./http/outgoing.ts";
-import { receive } from "./http/received.ts";
 import { reply } from "./http/reply.ts";
-import { NO_SECRETS } from "./http/secrets.ts";
 import { siteMapOf } from "./http/site-map.ts";
 import { percentDecode } from "./http/spellings.ts";
-import { readBytes } from "../body.ts";
 
 /** What a router and its middleware have put on a request. */
 type Routed = Partial<Pick<IRequestStrict, "params" | "query" | "proxy">>;

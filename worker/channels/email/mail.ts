@@ -3,8 +3,8 @@ import * as z from "zod/mini";
 import { parseDestinations } from "../../../core/destinations/destination.ts";
 import { mapping } from "../../../core/policy-file/fields.ts";
 import { Problem } from "../../problem.ts";
+import { fromBase64 } from "../base64.ts";
 import { inspect, type Upload } from "../uploads.ts";
-import { fromBase64 } from "./base64.ts";
 
 export const ADDRESS_FIELDS = ["to", "cc", "bcc", "reply_to"] as const;
 

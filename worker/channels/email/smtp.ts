@@ -1,8 +1,8 @@
 import { messageOf } from "../../../core/index.ts";
 import { Problem } from "../../problem.ts";
-import { Secrets } from "../http/secrets.ts";
+import { toBase64 } from "../base64.ts";
+import { Secrets } from "../far-end/secrets.ts";
 import { percentDecode } from "../http/spellings.ts";
-import { toBase64 } from "./base64.ts";
 import { recipientsOf } from "./mail.ts";
 import { writeMime, type Letter } from "./mime.ts";
 import { SmtpConnection } from "./smtp-connection.ts";

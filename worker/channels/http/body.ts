@@ -1,7 +1,7 @@
 import { checkNesting } from "../../body.ts";
 import { Problem } from "../../problem.ts";
+import { isJsonType, parseJson, repeatsKey } from "../json.ts";
 import { LONGEST_INSPECTED_TEXT, inspect, type Upload } from "../uploads.ts";
-import { isJsonType, parseJson, repeatsKey } from "./json.ts";
 
 export type Field = [name: string, value: string | Upload];
 

@@ -1,20 +1,21 @@
 import { readBytes } from "../../body.ts";
 import { Problem } from "../../problem.ts";
+import { discard } from "../far-end/received.ts";
+import { NO_SECRETS, type Secrets } from "../far-end/secrets.ts";
+import { send, type Network } from "../far-end/send.ts";
 import type { Gate } from "../gate.ts";
+import { withoutAgentCredentials } from "./agent-credentials.ts";
 import type { Arguments } from "./arguments.ts";
 import { contentsOf, parseBody, payloadOf } from "./body.ts";
 import { callAs } from "./call.ts";
-import { isUnder, withCredentials, withoutAgentCredentials, type Upstream } from "./credentials.ts";
 import { applyMasks } from "./masks.ts";
 import { coversOrigin, isPrivateHost, originOf } from "./origins.ts";
 import { forwardedHeaders, takeLogin, type Outgoing } from "./outgoing.ts";
-import { discard } from "./received.ts";
 import { isRedirect, redirected } from "./redirects.ts";
 import { reply, type Arrival } from "./reply.ts";
 import { matchRoute, refuseDotSegments } from "./routes.ts";
-import { NO_SECRETS, type Secrets } from "./secrets.ts";
-import { send, type Network } from "./send.ts";
 import { siteMapOf, type SiteMap } from "./site-map.ts";
+import { isUnder, withCredentials, type Upstream } from "./upstream.ts";
 
 const MOST_REDIRECTS = 10;
 

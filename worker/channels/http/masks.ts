@@ -1,10 +1,10 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
+import { rewriteJson } from "../json.ts";
 import { unmaskable, withMasks } from "../uploads.ts";
 import type { Arguments } from "./arguments.ts";
 import { formBody, jsonBody, type Body, type Field } from "./body.ts";
 import type { HttpCall } from "./call.ts";
 import { nest, valueAt } from "./fields.ts";
-import { rewriteJson } from "./json.ts";
 import type { Outgoing } from "./outgoing.ts";
 
 function maskFields(fields: Field[], values: JsonObject): Field[] {

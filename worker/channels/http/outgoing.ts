@@ -1,4 +1,5 @@
 import { Problem } from "../../problem.ts";
+import { toBase64 } from "../base64.ts";
 import type { Body } from "./body.ts";
 import { originOf } from "./origins.ts";
 import { percentDecode } from "./spellings.ts";
@@ -58,7 +59,7 @@ export function parseWebUrl(text: string, base?: URL): URL | undefined {
 /** Takes `user:password@` out of a URL, and gives the header that means the same. */
 export function takeLogin(url: URL): Outgoing["headers"] {
   if (!url.username && !url.password) return {};
-  const login = new TextEncoder().encode(percentDecode(`${url.username}:${url.password}`));
+  const login = percentDecode(`${url.username}:${url.password}`);
   url.username = url.password = "";
-  return { authorization: `Basic ${btoa(String.fromCharCode(...login))}` };
+  return { authorization: `Basic ${toBase64(login)}` };
 }

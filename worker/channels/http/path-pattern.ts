@@ -12,13 +12,13 @@ export function matchPath(parts: readonly PathPart[], path: string): Spans | und
     if (!part) return start === path.length ? [] : undefined;
     if ("text" in part)
       return path.startsWith(part.text, start) ? from(index + 1, start + part.text.length) : undefined;
-    const isNamed = "name" in part;
-    const slash = isNamed ? path.indexOf("/", start) : -1;
+    const { name, crossesSlashes } = part;
+    const slash = crossesSlashes ? -1 : path.indexOf("/", start);
     const last = slash < 0 ? path.length : slash;
-    for (let end = Math.max(isNamed ? start + 1 : start, untried[index] ?? 0); end <= last; end++) {
+    for (let end = Math.max(name ? start + 1 : start, untried[index] ?? 0); end <= last; end++) {
       untried[index] = end + 1;
       const spans = from(index + 1, end);
-      if (spans) return isNamed ? [[part.name, start, end], ...spans] : spans;
+      if (spans) return name ? [[name, start, end], ...spans] : spans;
     }
     return undefined;
   }
@@ -28,6 +28,6 @@ export function matchPath(parts: readonly PathPart[], path: string): Spans | und
 
 /** Whether `outer` matches every path that `inner` does. It is tried on a path whose gaps only a wildcard can fill. */
 export function coversPath(outer: readonly PathPart[], inner: readonly PathPart[]): boolean {
-  const sample = inner.map((part) => ("text" in part ? part.text : "name" in part ? "\0" : "\0//\0")).join("");
+  const sample = inner.map((part) => ("text" in part ? part.text : part.crossesSlashes ? "\0//\0" : "\0")).join("");
   return matchPath(outer, sample) !== undefined;
 }

@@ -1,6 +1,6 @@
 import { Problem } from "../../problem.ts";
+import type { Secrets } from "../far-end/secrets.ts";
 import { isCredentialHeader, parseWebUrl, takeLogin, withoutHeaders, type Outgoing } from "./outgoing.ts";
-import type { Secrets } from "./secrets.ts";
 import { percentDecode } from "./spellings.ts";
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);

@@ -1,12 +1,20 @@
 import { isRefused } from "../../../core/index.ts";
 import { Problem } from "../../problem.ts";
-import { withDeadline } from "../deadline.ts";
+import { joined } from "../far-end/chunks.ts";
+import { withDeadline } from "../far-end/deadline.ts";
+import {
+  SHORT_REPLY,
+  chunksOf,
+  discard,
+  isCompressed,
+  isDecoded,
+  lengthOf,
+  type Received,
+} from "../far-end/received.ts";
+import type { Secrets } from "../far-end/secrets.ts";
 import type { Admitted, Gate } from "../gate.ts";
-import { joined } from "./chunks.ts";
-import { isJsonType, parseJson, rewriteJson } from "./json.ts";
-import { SHORT_REPLY, chunksOf, discard, isCompressed, isDecoded, lengthOf, type Received } from "./received.ts";
+import { isJsonType, parseJson, rewriteJson } from "../json.ts";
 import { outcomeOf } from "./result.ts";
-import type { Secrets } from "./secrets.ts";
 
 /** A reply from the far end to a call that was let through. */
 export interface Arrival extends Received {
@@ -99,7 +107,9 @@ async function streamed(arrival: Arrival, gate: Gate): Promise<ReadableStream> {
 }
 
 function relayed({ response, secrets }: Arrival, body: BodyInit | undefined): Response {
-  const sent = new Response(response.body && body, { status: response.status, headers: response.headers });
+  // A status line could quote a secret too.
+  const head = secrets.isEmpty ? response : { status: response.status, headers: response.headers };
+  const sent = new Response(response.body && body, head);
   const { headers } = sent;
   // The page is an outsider's, and its origin is now the console's.
   headers.set("content-security-policy", "sandbox");

@@ -1,5 +1,5 @@
 import type { Outcome } from "../gate.ts";
-import { isJsonType, parseJson } from "./json.ts";
+import { isJsonType, parseJson } from "../json.ts";
 
 const utf8 = new TextDecoder();
 

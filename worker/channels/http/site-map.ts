@@ -1,10 +1,10 @@
 import type { PolicyFile } from "../../../core/index.ts";
 import { parseOrigin, type OriginPattern } from "../../../core/labels/route.ts";
 import { Problem } from "../../problem.ts";
+import { Secrets } from "../far-end/secrets.ts";
 import type { Gate } from "../gate.ts";
-import { compileUpstream, type Upstream } from "./credentials.ts";
 import { compileRoutes, type ToolRoute } from "./routes.ts";
-import { Secrets } from "./secrets.ts";
+import { compileUpstream, type Upstream } from "./upstream.ts";
 import { watchedOf, type Watched } from "./watched.ts";
 
 /** All that a policy file says about the web. */

@@ -1,43 +1,55 @@
 import { Problem } from "../../problem.ts";
-import type { Channel } from "../gate.ts";
-import { isUnder, type Upstream } from "./credentials.ts";
-import { forward } from "./forward.ts";
-import { parseWebUrl } from "./outgoing.ts";
-import { siteMapOf } from "./site-map.ts";
+import type { Gate } from "../gate.ts";
+import { isCredentialHeader, parseWebUrl, takeLogin, type Outgoing } from "./outgoing.ts";
 
-/** An SDK follows these with its API key, so they must lead back to the gateway. */
-const LINKING_HEADERS = ["link", "location", "content-location"];
+/** An API that the gateway holds the credentials for. */
+export interface Upstream {
+  origin: string;
+  /** The origin and path under which the credentials are sent, with no final slash. */
+  base: string;
+  headers: Record<string, string>;
+  /** The query of its `url`, which some APIs take their key in. */
+  query: URLSearchParams;
+  secrets: string[];
+}
 
-function relink({ headers }: Response, { base }: Upstream, ours: string): void {
-  for (const name of LINKING_HEADERS) {
-    const links = headers.get(name)?.split(base);
-    if (!links || links.length === 1) continue;
-    headers.set(
-      name,
-      links.reduce((done, rest) => done + (/^(?:[/?>]|$)/.test(rest) ? ours : base) + rest),
-    );
+interface Settings {
+  url: string;
+  headers?: Record<string, string>;
+}
+
+/** What follows the scheme's name, and for a login its parts too. */
+function secretsInHeader(value: string): string[] {
+  const credential = value.replace(/^[A-Za-z-]+ +/, "");
+  if (!/^basic +(?:[a-z\d+/]{4})*(?:[a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i.test(value)) return [credential];
+  const [, user = "", password] = /^([^:]*):?(.*)/.exec(atob(credential)) ?? [];
+  return [credential, password || user];
+}
+
+export function compileUpstream(name: string, settings: Settings, gate: Gate): Upstream {
+  const url = parseWebUrl(gate.expand(settings.url));
+  if (!url) throw new Problem(500, `The url of the upstream "${name}" is not an HTTP or HTTPS URL.`);
+  const headers = takeLogin(url);
+  for (const [header, value] of Object.entries(settings.headers ?? {})) {
+    headers[header.toLowerCase()] = gate.expand(value).trim();
   }
+  // A variable that gives the origin is an address, and replies may show it.
+  const templates = [settings.url.replace(/^(?:\w+:\/\/)?[^/?]*/, ""), ...Object.values(settings.headers ?? {})];
+  const secrets = [
+    ...(templates.join(" ").match(/\$\{\w+\}/g) ?? []).map((variable) => gate.expand(variable).trim()),
+    ...Object.entries(headers).flatMap(([header, value]) => (isCredentialHeader(header) ? secretsInHeader(value) : [])),
+    ...[...url.searchParams].flatMap(([field, value]) => (isCredentialHeader(field) ? [value] : [])),
+  ];
+  const { origin, pathname } = url;
+  return { origin, base: origin + pathname.replace(/\/$/, ""), headers, query: url.searchParams, secrets };
 }
 
-/** Octokit takes a type that it did not ask for as bytes, and shows no reason, unless the type has a charset. */
-function legible(error: unknown, { headers }: Request): Response {
-  const takesAnything = /\*\/\*|problem/.test(headers.get("accept") ?? "*/*");
-  if (takesAnything || !(error instanceof Problem && error.fields.verdict)) throw error;
-  const response = error.toResponse();
-  response.headers.set("content-type", "application/problem+json; charset=utf-8");
-  return response;
+export function isUnder(base: string, url: URL): boolean {
+  return `${url.origin}${url.pathname}/`.startsWith(`${base}/`);
 }
 
-/** `target` is all that follows `/api/`, query included. */
-export const upstreamChannel: Channel = async (request, gate, target) => {
-  const [name = ""] = target.split(/[/?]/, 1);
-  const upstream = siteMapOf(gate).upstreams.get(name);
-  if (!upstream)
-    throw new Problem(404, `There is no upstream "${name}". Add it under gateway.upstreams in the policy file.`);
-  if (upstream instanceof Problem) throw upstream;
-  const url = parseWebUrl(upstream.base + target.slice(name.length));
-  if (!url || !isUnder(upstream.base, url)) throw new Problem(400, `The path leads out of the upstream "${name}".`);
-  const response = await forward(request, url, gate, upstream).catch((error: unknown) => legible(error, request));
-  relink(response, upstream, request.url.slice(0, request.url.indexOf(`/api/${name}`) + `/api/${name}`.length));
-  return response;
-};
+export function withCredentials(request: Outgoing, { headers, query }: Upstream): Outgoing {
+  const url = query.size === 0 ? request.url : new URL(request.url);
+  if (query.size > 0) url.search += `${url.search && "&"}${query.toString()}`;
+  return { ...request, url, headers: { ...request.headers, ...headers } };
+}

@@ -1,9 +1,9 @@
 import { Problem } from "../../problem.ts";
-import { withDeadline } from "../deadline.ts";
+import { rewound, type Chunks } from "../far-end/chunks.ts";
+import { withDeadline } from "../far-end/deadline.ts";
+import { chunksOf, discard, isEventStream, type Received } from "../far-end/received.ts";
+import { send } from "../far-end/send.ts";
 import type { Gate } from "../gate.ts";
-import { rewound, type Chunks } from "../http/chunks.ts";
-import { chunksOf, discard, isEventStream, type Received } from "../http/received.ts";
-import { send } from "../http/send.ts";
 import type { Exchange, Guard } from "./guard.ts";
 import { knownRevision } from "./handshake.ts";
 import { REVISION_HEADER, routingHeaders } from "./headers.ts";

@@ -1,4 +1,5 @@
 import { isObject } from "../../../core/json.ts";
+import { fromBase64, toBase64 } from "../base64.ts";
 import { META, isStateless, knownRevision, metaOf } from "./handshake.ts";
 import { CODES, RpcError, type Message, type RpcRequest } from "./message.ts";
 
@@ -21,18 +22,11 @@ function mismatch(header: string): never {
 
 function decode(header: string, value: string): string {
   const [, base64] = ENCODED.exec(value) ?? [];
-  if (base64 === undefined) return value;
-  try {
-    return new TextDecoder().decode(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)));
-  } catch {
-    return mismatch(header);
-  }
+  return base64 === undefined ? value : new TextDecoder().decode(fromBase64(base64) ?? mismatch(header));
 }
 
 function encode(value: string): string {
-  if (PLAIN.test(value) && !ENCODED.test(value)) return value;
-  const bytes = Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte));
-  return `=?base64?${btoa(bytes.join(""))}?=`;
+  return PLAIN.test(value) && !ENCODED.test(value) ? value : `=?base64?${toBase64(value)}?=`;
 }
 
 function nameOf({ method, params }: Pick<RpcRequest, "method" | "params">): unknown {

@@ -20,7 +20,7 @@ const MOST_RESUMPTIONS = 32;
 const USUAL_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 
-async function* joined(start: string, rest: Texts): Texts {
+async function* startingWith(start: string, rest: Texts): Texts {
   yield start;
   yield* rest;
 }
@@ -59,7 +59,7 @@ export async function judgeJson(texts: Texts, exchange: Exchange, guard: Guard):
     text += next.value;
     if (text.length <= LARGEST_MESSAGE) continue;
     const refusal = await judgeOversized(exchange);
-    if (!refusal) return unread(joined(text, texts), exchange);
+    if (!refusal) return unread(startingWith(text, texts), exchange);
     await texts.return?.();
     return writeToClient(refusal);
   }
@@ -112,7 +112,7 @@ async function* judgeConnection(texts: Texts, link: Link, position: Position): A
     if (raw.length > LARGEST_MESSAGE) {
       if (!exchange) return false;
       const refusal = await judgeOversized(exchange);
-      yield* refusal ? [eventOf(refusal)] : unread(joined(raw, texts), exchange);
+      yield* refusal ? [eventOf(refusal)] : unread(startingWith(raw, texts), exchange);
       return true;
     }
     if (keptAlive) yield ":\n\n";

@@ -1,8 +1,8 @@
 import { Problem } from "../../problem.ts";
+import { Secrets } from "../far-end/secrets.ts";
 import type { Gate } from "../gate.ts";
-import { compileUpstream } from "../http/credentials.ts";
 import { takeLogin } from "../http/outgoing.ts";
-import { Secrets } from "../http/secrets.ts";
+import { compileUpstream } from "../http/upstream.ts";
 import { SERVER_NAME, SERVER_NAME_RULE, labelsOfServer, type ServerLabels } from "./labels.ts";
 
 /** An entry of `gateway.mcp`, with its secrets filled in. */

@@ -16,6 +16,8 @@ describe("a route", () => {
     ["https://a.example/tickets/:id.json", "/tickets/4.5.json", { id: "4.5" }],
     ["* https://a.example/jobs/:id:cancel", "/jobs/7:cancel", { id: "7" }],
     ["get https://A.example:443/files/*", "/files/a/b%2Fc", {}],
+    ["GET https://a.example/files/:path*", "/files/a/b%2Fc", { path: "a/b/c" }],
+    ["GET https://a.example/files/:path+/raw", "/files/a/b/raw", { path: "a/b" }],
     ["GET https://a.example/api/chat.*", "/api/chat.postMessage", {}],
     ["GET https://*.example/:a/x/:b", "https://wiki.a.example./1/x/%C3%A9", { a: "1", b: "é" }],
     ["GET https://a.example/café/", "/caf%C3%A9/", {}],
@@ -44,6 +46,7 @@ describe("a route", () => {
   });
 
   test.each([
+    ["GET https://a.example/t/{id}", "write {id} as :id"],
     ["GET /docs", "write a route as"],
     ["GET https://a.example/x?y=1", "a route has no query"],
     ["GET https://a.example/:url", "is taken"],

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../core/index.ts";
 import { Problem } from "../../problem.ts";
-import { withDeadline } from "../deadline.ts";
 import type { Gate } from "../gate.ts";
+import { withDeadline } from "./deadline.ts";
 import { receive, type Received } from "./received.ts";
 import type { Secrets } from "./secrets.ts";
 

@@ -1,4 +1,4 @@
-import { isObject } from "../../../core/index.ts";
+import { isObject } from "../../core/index.ts";
 
 /** The runtime has these, and TypeScript's library does not yet. */
 const exactJson = JSON as unknown as {

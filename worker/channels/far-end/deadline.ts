@@ -1,5 +1,5 @@
-import type { PolicyFile } from "../../core/index.ts";
-import { Problem } from "../problem.ts";
+import type { PolicyFile } from "../../../core/index.ts";
+import { Problem } from "../../problem.ts";
 
 const DEFAULT_SECONDS = 30;
 

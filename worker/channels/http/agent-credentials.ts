@@ -1,0 +1,37 @@
+import { isObject } from "../../../core/index.ts";
+import { rewriteJson } from "../json.ts";
+import { formBody, jsonBody, type Body, type Field } from "./body.ts";
+import { isCredentialHeader, withoutHeaders, type Outgoing } from "./outgoing.ts";
+import { percentDecode } from "./spellings.ts";
+import type { Upstream } from "./upstream.ts";
+
+const CREDENTIAL_FIELD = /^(?:(?:access|auth|oauth|private|api)[-_]?token|api[-_]?key|client[-_]?secret)$/i;
+
+function withoutFields(body: Body | undefined, drops: (name: string) => boolean): Body | undefined {
+  if (body?.kind === "json" && isObject(body.value)) {
+    // In JSON, `token` is more often what the call is about than who makes it.
+    const kept = Object.entries(body.value).filter(([name]) => !CREDENTIAL_FIELD.test(name));
+    if (kept.length < Object.keys(body.value).length) return jsonBody(rewriteJson(body.text, Object.fromEntries(kept)));
+  }
+  if (body?.kind !== "form" && body?.kind !== "multipart") return body;
+  const fields: Field[] = body.fields.filter(([name]) => !drops(name));
+  if (fields.length === body.fields.length) return body;
+  return body.kind === "form" ? formBody(fields) : { kind: "multipart", fields };
+}
+
+/** With a key of its own, an agent could put data in an outsider's account at an allowed API. */
+export function withoutAgentCredentials(request: Outgoing, upstream?: Upstream): Outgoing {
+  const drops = (name: string): boolean =>
+    name === "token" || CREDENTIAL_FIELD.test(name) || !!upstream?.query.has(name);
+  let { url } = request;
+  if (url.search) {
+    url = new URL(url);
+    const pairs = url.search.slice(1).split("&");
+    url.search = pairs.filter((pair) => !drops(percentDecode(pair.split("=", 1)[0] as string))).join("&");
+  }
+  const headers = withoutHeaders(
+    request.headers,
+    (name) => isCredentialHeader(name) || Object.hasOwn(upstream?.headers ?? {}, name.replaceAll("_", "-")),
+  );
+  return { method: request.method, url, headers, body: withoutFields(request.body, drops) };
+}
