@@ -1,15 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import type { ModuleDefinition, Request } from "miniflare";
+import type { Request } from "miniflare";
 import { InputError, messageOf, type PolicyFile } from "../../core/index.ts";
 import { secretNamesIn } from "../../core/policy-file/gateway-settings.ts";
 import { makeDataDir, readGatewayRecord, writeGatewayRecord } from "../data-dir.ts";
 import { COMPATIBILITY } from "./compatibility.ts";
 import { lockDataDir } from "./lock.ts";
+import { modulesFor } from "./modules.ts";
 import { watchRuntimes } from "./watchdog.ts";
 
 const HOST = "127.0.0.1";
@@ -35,38 +35,6 @@ export interface RunningGateway {
   /** The folder in which mail is kept when the policy file gives it no way out. */
   outbox: string;
   stop(this: void): Promise<void>;
-}
-
-/** Here the log is a pipe, and a write for each line would cost more than the decision. Lines go 20 ms at a time. */
-const BATCHED_LOG = `const print = console.log;
-  const lines = [];
-  let due = 0;
-  function flush() {
-    due = 0;
-    if (lines.length > 0) print(lines.splice(0).join("\\n"));
-  }
-  console.log = (line) => {
-    lines.push(line);
-    if (Date.now() < due) return;
-    due = Date.now() + 20;
-    setTimeout(flush, 20);
-  };`;
-
-/** The same Worker that is deployed, with the policy's files built in. */
-function modulesFor({ sources }: PolicyFile): { modulesRoot: string; modules: ModuleDefinition[] } {
-  const main = `import { createGateway } from "./trifence.js";
-    ${BATCHED_LOG}
-    const gateway = createGateway({ policy: ${JSON.stringify(Object.fromEntries(sources))} });
-    export const { TrifenceSession, TrifenceDirectory } = gateway;
-    export default { fetch: gateway.fetch };`;
-  const bundle = readFileSync(createRequire(import.meta.url).resolve("trifence/worker"), "utf8");
-  return {
-    modulesRoot: "/",
-    modules: [
-      { type: "ESModule", path: "/main.js", contents: main },
-      { type: "ESModule", path: "/trifence.js", contents: bundle },
-    ],
-  };
 }
 
 /** Writes a message as a file that a mail program opens, with its envelope on top, since bcc is in no header. */
