@@ -107,9 +107,7 @@ async function streamed(arrival: Arrival, gate: Gate): Promise<ReadableStream> {
 }
 
 function relayed({ response, secrets }: Arrival, body: BodyInit | undefined): Response {
-  // A status line could quote a secret too.
-  const head = secrets.isEmpty ? response : { status: response.status, headers: response.headers };
-  const sent = new Response(response.body && body, head);
+  const sent = new Response(response.body && body, { status: response.status, headers: response.headers });
   const { headers } = sent;
   // The page is an outsider's, and its origin is now the console's.
   headers.set("content-security-policy", "sandbox");
@@ -131,6 +129,7 @@ function relayed({ response, secrets }: Arrival, body: BodyInit | undefined): Re
 
 export async function reply(arrival: Arrival, gate: Gate): Promise<Response> {
   const { response, body, host, admitted, secrets } = arrival;
+  if (response.status > 599) throw new Problem(502, `${host} answered ${response.status}, which is no HTTP status.`);
   if (!secrets.isEmpty && response.body && !isDecoded(response)) {
     await discard(arrival);
     throw new Problem(502, `${host} answered in a Content-Encoding that cannot be searched for credentials.`);

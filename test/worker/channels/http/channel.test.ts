@@ -465,6 +465,12 @@ describe("a reply", () => {
     expect(await litLegs(session)).toEqual([]);
   });
 
+  test("whose status cannot be passed on is a 502 that names it", async () => {
+    answer = streamed(999, "No robots.");
+    const problem = await (await (await gateway.open()).fetch(at("/help/x"))).json();
+    expect(problem).toMatchObject({ status: 502, detail: expect.stringContaining("999") });
+  });
+
   test("that is not HTTP is a 502 that says so", async () => {
     answer = (_request, response) => void response.socket.end("220 mail ready\r\n\r\n");
     const problem = await (await (await gateway.open()).fetch(at("/help/x"))).json();
