@@ -4,7 +4,7 @@ import { findInputs, sizeOf } from "./transcripts/input/files.ts";
 import { Playlist } from "./transcripts/playlist.ts";
 import { UnexpectedSubAgent } from "./transcripts/sub-agents.ts";
 
-export interface CheckOptions extends ReplayOptions {
+interface CheckOptions extends ReplayOptions {
   /** Files, folders and globs. `-` is standard input. */
   paths: string[];
   onProgress?(bytesRead: number, bytesInAll: number): void;

@@ -1,4 +1,5 @@
 import { ALLOW, VERDICTS } from "../core/decision.ts";
+import { findRepeated } from "../core/engine/open-calls.ts";
 import { apply, decide, newState } from "../core/index.ts";
 import type { ApprovalEvent, CallEvent, Event, Place, PolicyFile, Ruling, SessionEvent, Step } from "../core/index.ts";
 import type { Finding, Outcome } from "./outcome.ts";
@@ -9,6 +10,9 @@ export interface TreeOptions {
   onStep?: (step: Step, root: Event) => void;
 }
 
+/** Where the finding of each open call is in the outcome, for a retry to find. */
+const findingOf = new WeakMap<object, number>();
+
 /** A session and its sub-agents, which share one state. It decides their events and keeps the findings. */
 export class SessionTree {
   readonly root: SessionEvent;
@@ -16,7 +20,7 @@ export class SessionTree {
   readonly #outcome: Outcome;
   readonly #untrusted: boolean;
   readonly #state = newState();
-  /** Where the finding of each call is in the outcome, for a retry or an approval to find. */
+  /** Where the finding of the latest call with each id is in the outcome, for an approval to find. */
   #findings: Map<string, number> | undefined;
   /** Where each sub-agent started, which the engine does not keep. */
   #openings: Map<string, Place> | undefined;
@@ -38,7 +42,10 @@ export class SessionTree {
         this.#outcome.summary.calls++;
         this.#findings?.delete(keyOf(event.session, event.id));
       }
-      if (step.decision.verdict !== "allow") this.#find(event, step.decision);
+      const { decision, change } = step;
+      if (decision.verdict !== "allow" && change.call) {
+        this.#find(event, decision, findRepeated(state, change.call)?.call ?? change.call);
+      }
     } else if (event.type === "approval") this.#answer(event);
     else if (event.type === "session" && event.parent !== undefined)
       (this.#openings ??= new Map()).set(event.session, event);
@@ -62,7 +69,7 @@ export class SessionTree {
     this.#state.closed.length = this.#state.nextClosed = 0;
   }
 
-  #find({ file = "", line = 0, session, id, tool }: CallEvent, ruling: Ruling): void {
+  #find({ file = "", line = 0, session, id, tool }: CallEvent, ruling: Ruling, original: object): void {
     const { verdict, rule, reason, advice, unlisted } = ruling;
     const evidence = ruling.evidence.map((source) => {
       const opening = source.kind === "sub-agent" ? this.#openings?.get(source.call) : undefined;
@@ -71,8 +78,9 @@ export class SessionTree {
     const finding: Finding = { file, line, session, call: id, tool, verdict, rule, reason, advice, evidence };
     if (unlisted) finding.unlisted = unlisted;
     const { findings } = this.#outcome;
-    const key = keyOf(session, id);
-    const at = (this.#findings ??= new Map()).get(key) ?? findings.length;
+    const at = findingOf.get(original) ?? findings.length;
+    findingOf.set(original, at);
+    (this.#findings ??= new Map()).set(keyOf(session, id), at);
     const earlier = findings[at];
     if (earlier) {
       const askedAgain = earlier.approved && verdict === "ask";
@@ -80,7 +88,6 @@ export class SessionTree {
       this.#count(earlier, -1);
     }
     findings[at] = finding;
-    this.#findings.set(key, at);
     this.#count(finding, 1);
   }
 

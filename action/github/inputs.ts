@@ -3,7 +3,7 @@ import { InputError, type JsonObject } from "../../core/index.ts";
 import { oneOf, parseVars } from "../options.ts";
 import { FAIL_ON, type FailOn } from "../status.ts";
 
-export interface Inputs {
+interface Inputs {
   transcripts: string[];
   policy: string | undefined;
   baseline: string | undefined;

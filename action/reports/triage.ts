@@ -7,7 +7,7 @@ import { count, placeOf } from "./wording.ts";
 const TOOLS_LISTED = 200;
 
 /** The one message about tools that the policy file does not list. */
-export interface LabelRequest {
+interface LabelRequest {
   /** The violations that it stands for. */
   findings: Finding[];
   message: string;

@@ -1,7 +1,6 @@
 import { InputError, type JsonObject } from "../../core/index.ts";
 import type { Input } from "./input/files.ts";
 import { Records } from "./input/records.ts";
-import { Text } from "./input/text.ts";
 
 const SESSIONS_PER_SWEEP = 256;
 /** Reading ahead parses the file once more, which is worth it only past this much heap. */
@@ -11,14 +10,13 @@ type NamesOf = (record: JsonObject) => unknown[];
 
 async function lastLinesOf(input: Input, namesOf: NamesOf): Promise<Map<unknown, number>> {
   const lines = new Map<unknown, number>();
-  // Damage is reported when the file is read in earnest.
-  const records = new Records(new Text(input), () => {});
+  const records = new Records(input);
   try {
     do {
       for (let entry; (entry = records.next()); ) for (const name of namesOf(entry.record)) lines.set(name, entry.line);
     } while (await records.fill());
   } catch {
-    // So is a failure to read on, at the same place.
+    // The reading that follows fails at the same place, and reports it.
   }
   records.close();
   return lines;

@@ -1,4 +1,4 @@
-import { forgetOldest } from "./values.ts";
+import { forgetOldest } from "./maps.ts";
 
 /** More than the engine keeps, so that an id is never used again while the engine has it open. */
 const MOST_OPEN_CALLS = 8192;

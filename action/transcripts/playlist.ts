@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import type { Replay } from "../replay.ts";
-import { Cursor, type Found } from "./cursor.ts";
+import { Cursor } from "./cursor.ts";
 import { FORMATS } from "./formats/index.ts";
 import type { Input } from "./input/files.ts";
 import { merge } from "./merge.ts";
+import { recognise, type Recognised } from "./recognise.ts";
 import { SubAgentFiles, UnexpectedSubAgent, type SubAgentFile } from "./sub-agents.ts";
 import { Transcript, type Family } from "./transcript.ts";
 
@@ -12,39 +13,38 @@ export class Playlist {
   readonly #inputs: Input[];
   readonly #replay: Replay;
   readonly #canRestart: boolean;
-  readonly #subAgents: SubAgentFiles;
+  readonly #subAgents = new SubAgentFiles();
   #searched: boolean;
   /** The names that no input has been found to have. */
   readonly #absent = new Set<RegExp>();
   /** Files in a format that points to other files. They wait until it is known which are pointed to. */
   readonly #waiting: Input[] = [];
   readonly #pointedTo = new Set<string>();
-  readonly #included = new Set<string>();
+  readonly #claimed = new Set<string>();
 
   /** With `canRestart`, `play` may throw `UnexpectedSubAgent`. */
   constructor(inputs: Input[], replay: Replay, canRestart: boolean) {
     this.#inputs = inputs;
     this.#replay = replay;
     this.#canRestart = canRestart;
-    this.#subAgents = new SubAgentFiles(replay);
     this.#searched = inputs.length < 2;
   }
 
   async play(): Promise<void> {
     for (const input of this.#inputs) {
       if (this.#subAgents.has(input)) continue;
-      const cursor = await this.#open(input);
-      if (!cursor.found) continue;
-      const { format, entry } = cursor.found;
+      const found = await this.#open(input);
+      if (!found) continue;
+      const { format, entry, records } = found;
       if (format.includes && !input.once) {
-        cursor.close();
+        records.close();
         this.#waiting.push(input);
         for (const file of format.includes(entry.record, input.file)) this.#pointedTo.add(resolve(file));
         continue;
       }
-      const subAgents = format.lineage ? await this.#subAgentsOf(cursor, cursor.found) : [];
-      if (subAgents) await this.#playFamily(cursor, subAgents);
-      else cursor.close();
+      const subAgents = format.lineage ? await this.#subAgentsOf(found) : [];
+      if (subAgents) await this.#playFamily(found, subAgents);
+      else records.close();
     }
     for (const [first, ...rest] of this.#subAgents.takeOrphans()) {
       if (first) await this.#playFamily(await this.#open(first.input), rest);
@@ -58,20 +58,19 @@ export class Playlist {
   }
 
   /** Nothing if the file is itself a sub-agent's, and so waits for its parent's. */
-  async #subAgentsOf(cursor: Cursor, { format, entry }: Found): Promise<SubAgentFile[] | undefined> {
-    const { input } = cursor;
+  async #subAgentsOf({ input, format, entry, records }: Recognised): Promise<SubAgentFile[] | undefined> {
     const lineage = format.lineage?.(entry.record, input.file);
     if (!this.#searched && (lineage?.parent !== undefined || this.#expects(format.subAgentName))) {
       await this.#subAgents.add(this.#inputs);
       this.#searched = true;
       if (this.#absent.size > 0 && this.#subAgents.any) {
-        cursor.close();
+        records.close();
         throw new UnexpectedSubAgent();
       }
     }
     if (this.#subAgents.has(input)) return undefined;
     if (lineage?.folder && input.origin !== "folder" && !input.once) {
-      const others = await this.#subAgents.addFolder(lineage.folder);
+      const others = await this.#subAgents.addFolder(lineage.folder, this.#replay.outcome);
       const isNew = ({ file }: Input): boolean => !this.#inputs.some((known) => resolve(known.file) === resolve(file));
       this.#inputs.push(...others.filter(isNew));
     }
@@ -86,46 +85,48 @@ export class Playlist {
     return false;
   }
 
-  async #open(input: Input, countsBytes = true): Promise<Cursor> {
-    const cursor = new Cursor(input, this.#replay, countsBytes ? this.#replay.onBytes : undefined);
-    await cursor.recognise();
-    if (!cursor.found) cursor.reject();
-    return cursor;
+  async #open(input: Input, countsBytes = true): Promise<Recognised | undefined> {
+    const { outcome, onBytes } = this.#replay;
+    const found = await recognise(input, countsBytes ? onBytes : undefined);
+    if (found.format) return found;
+    if (found.error) outcome.errors.push(found.error);
+    else outcome.skipped.push(input.file);
+    return undefined;
   }
 
-  #start(cursor: Cursor, family: Family, joined: boolean): Transcript | undefined {
-    if (!cursor.found) return undefined;
-    const transcript = new Transcript(cursor.input, cursor.found.entry, this.#replay, this.#include, family, joined);
-    cursor.start(transcript);
-    return transcript;
+  #start(found: Recognised, family: Family, joined: boolean): Cursor {
+    this.#replay.outcome.summary.files++;
+    return new Cursor(found, new Transcript(found.input, found.entry, this.#replay, this.#include, family, joined));
   }
 
+  /** False if the file has been claimed before. */
   #claim(file: string): boolean {
-    return !this.#included.has(resolve(file)) && Boolean(this.#included.add(resolve(file)));
+    const { size } = this.#claimed;
+    return this.#claimed.add(resolve(file)).size > size;
   }
 
   readonly #include = async (file: string): Promise<Transcript | undefined> => {
-    if (!this.#claim(file)) return undefined;
-    const cursor = await this.#open({ file, origin: "named" });
-    cursor.close();
-    return this.#start(cursor, { subAgents: 0, spawned: 0 }, false);
+    const found = this.#claim(file) ? await this.#open({ file, origin: "named" }) : undefined;
+    found?.records.close();
+    return found && this.#start(found, { subAgents: 0, spawned: 0 }, false).transcript;
   };
 
-  async #playFamily(cursor: Cursor, subAgents: readonly SubAgentFile[]): Promise<void> {
+  async #playFamily(parent: Recognised | undefined, subAgents: readonly SubAgentFile[]): Promise<void> {
+    if (!parent) return;
     const family: Family = { subAgents: subAgents.length, spawned: 0 };
     const { summary, warnings, errors } = this.#replay.outcome;
     const before = summary.calls + errors.length;
-    const transcript = this.#start(cursor, family, false);
-    if (!transcript) return;
+    const cursor = this.#start(parent, family, false);
     if (subAgents.length === 0) await cursor.playAll();
     else {
       await merge(cursor, subAgents, family, async ({ input }) => {
         const child = await this.#open(input);
-        return this.#start(child, family, true) && child;
+        return child && this.#start(child, family, true);
       });
     }
-    if (cursor.input.origin === "named" && summary.calls + errors.length + transcript.heldCalls === before) {
-      warnings.push({ file: cursor.input.file, message: "this transcript has no tool calls" });
+    const { file, origin } = parent.input;
+    if (origin === "named" && summary.calls + errors.length + cursor.transcript.heldCalls === before) {
+      warnings.push({ file, message: "this transcript has no tool calls" });
     }
     this.#replay.settle();
   }

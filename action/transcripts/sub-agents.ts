@@ -1,12 +1,13 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { resolve } from "node:path";
 import type { JsonObject } from "../../core/index.ts";
-import type { Replay } from "../replay.ts";
-import { Cursor } from "./cursor.ts";
+import type { Outcome } from "../outcome.ts";
 import type { Lineage } from "./format.ts";
 import { FORMATS } from "./formats/index.ts";
 import { findInputs, type Input } from "./input/files.ts";
-import { listIn, stringOf } from "./values.ts";
+import { listIn } from "./maps.ts";
+import { recognise } from "./recognise.ts";
+import { stringOf } from "./values.ts";
 
 export interface SubAgentFile {
   input: Input;
@@ -41,13 +42,8 @@ function mayBeSubAgent(file: string): boolean {
 
 /** The files of sub-agents that wait for their parent's. */
 export class SubAgentFiles {
-  readonly #replay: Replay;
   readonly #byParent = new Map<string, SubAgentFile[]>();
   readonly #paths = new Set<string>();
-
-  constructor(replay: Replay) {
-    this.#replay = replay;
-  }
 
   get any(): boolean {
     return this.#byParent.size > 0;
@@ -60,11 +56,10 @@ export class SubAgentFiles {
   async add(inputs: readonly Input[]): Promise<void> {
     for (const input of inputs) {
       if (input.once || this.has(input) || !mayBeSubAgent(input.file)) continue;
-      const cursor = new Cursor(input, this.#replay);
-      await cursor.recognise();
-      cursor.close();
-      if (!cursor.found) continue;
-      const { format, entry } = cursor.found;
+      const found = await recognise(input);
+      if (!found.format) continue;
+      const { format, entry, records } = found;
+      records.close();
       const lineage = format.lineage?.(entry.record, input.file);
       if (lineage?.parent === undefined) continue;
       listIn(this.#byParent, lineage.parent).push({ input, lineage, time: timeOf(entry.record) });
@@ -73,8 +68,8 @@ export class SubAgentFiles {
   }
 
   /** Adds the files that belong to a parent which was named alone. Gives those that are no sub-agent's after all. */
-  async addFolder(folder: string): Promise<Input[]> {
-    const inputs = existsSync(folder) ? await findInputs([folder], this.#replay.outcome) : [];
+  async addFolder(folder: string, outcome: Outcome): Promise<Input[]> {
+    const inputs = existsSync(folder) ? await findInputs([folder], outcome) : [];
     await this.add(inputs);
     return inputs.filter((input) => !this.has(input) && input.file.includes(".jsonl"));
   }

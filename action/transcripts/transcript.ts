@@ -11,6 +11,8 @@ const MOST_ERRORS = 100;
 
 export const UNREADABLE = "this looks like a tool call, but it cannot be read as one";
 
+export const DAMAGED = "this is not a valid JSON record, so a call may be missed";
+
 export const ORPHAN = "this is a sub-agent, checked without its parent's transcript";
 
 export interface Opening {

@@ -3,9 +3,10 @@ import { dirname, isAbsolute, join, normalize } from "node:path";
 import { InputError, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { listIn } from "../maps.ts";
 import { readContent } from "../messages/message.ts";
 import type { Transcript } from "../transcript.ts";
-import { listIn, listOf, objectOf, stringOf } from "../values.ts";
+import { listOf, objectOf, stringOf } from "../values.ts";
 
 const DEEPEST_SUB_AGENT = 32;
 

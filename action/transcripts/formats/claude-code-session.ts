@@ -3,12 +3,14 @@ import { dirname, join, resolve, sep } from "node:path";
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format, Lineage } from "../format.ts";
+import { forgetOldest } from "../maps.ts";
 import { readContent } from "../messages/message.ts";
-import { forgetOldest, objectOf, stringOf } from "../values.ts";
+import { objectOf, stringOf } from "../values.ts";
 import { isTyped, readOtherLine, readTurn, startsSubAgent } from "./claude-code.ts";
 
 const EXTENSION = /\.jsonl?(?:\.gz)?$/;
 const FILE_ATTACHMENTS = new Set<unknown>(["file", "new_file", "edited_text_file", "selected_lines_in_ide"]);
+const SHELL_ESCAPE = /^<bash-input>(.*)<\/bash-input>/s;
 const MOST_SIDECHAIN_LINES = 8192;
 
 function lineage(line: JsonObject, file: string): Lineage {
@@ -33,6 +35,13 @@ function readAttachment(line: JsonObject, agent: Agent): void {
   else if (type === "queued_command" && commandMode === "prompt" && isTyped(attachment)) {
     readContent({ content: prompt }, agent, "user");
   }
+}
+
+/** What a command that the user ran with `!` printed comes with the next prompt. */
+function readShellEscape(line: JsonObject, agent: Agent): void {
+  const { content } = objectOf(line.message);
+  const command = typeof content === "string" ? SHELL_ESCAPE.exec(content)?.[1] : undefined;
+  if (command !== undefined) agent.attachment(line, "Bash", { command });
 }
 
 /** `~/.claude/projects/<project>/<session>.jsonl`, and the files of its sub-agents. */
@@ -91,6 +100,7 @@ export const claudeCodeSession: Format = {
           readTurn(line, agent, false);
         } else if (type === "user") {
           readTurn(line, agent, isTyped(line));
+          readShellEscape(line, agent);
           if (!side && family.subAgents === 0 && objectOf(line.toolUseResult).totalToolUseCount) {
             transcript.warn(line, "a sub-agent made calls that are in none of the files, so they were not checked");
           }

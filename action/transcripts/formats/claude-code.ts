@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import { readContent, readMessage } from "../messages/message.ts";
 import type { Transcript } from "../transcript.ts";
-import { listOf, looksLikeCall, objectOf } from "../values.ts";
+import { listOf, objectOf } from "../values.ts";
 
 // What Claude Code's session files and its stream have in common.
 

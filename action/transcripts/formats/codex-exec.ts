@@ -1,8 +1,9 @@
 import { isObject, type JsonObject, type PolicyFile } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import type { Place } from "../transcript.ts";
-import { looksLikeCall, mcpName, objectOf, stringOf, without } from "../values.ts";
+import { mcpName, objectOf, stringOf, without } from "../values.ts";
 
 const ITEM_LINES = new Set<unknown>(["item.started", "item.updated", "item.completed"]);
 const CALLS = new Set<unknown>(["command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search"]);

@@ -1,9 +1,10 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import { readContent, readMessage } from "../messages/message.ts";
 import type { Family } from "../transcript.ts";
-import { looksLikeCall, objectOf, stringOf } from "../values.ts";
+import { objectOf, stringOf } from "../values.ts";
 
 const TYPES = new Set<unknown>(["session_meta", "response_item", "event_msg", "turn_context", "compacted"]);
 

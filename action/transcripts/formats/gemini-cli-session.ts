@@ -2,9 +2,11 @@ import { basename, dirname, join } from "node:path";
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
+import { forgetOldest } from "../maps.ts";
 import { responseOf } from "../messages/gemini-contents.ts";
 import { spoken } from "../spoken.ts";
-import { forgetOldest, idOf, listOf, looksLikeCall, objectOf, stringOf } from "../values.ts";
+import { idOf, listOf, objectOf, stringOf } from "../values.ts";
 
 const FINISHED = new Set<unknown>(["success", "error", "cancelled"]);
 const ATTACHED = /^Content from @(.{1,4096}):$/gm;

@@ -1,7 +1,8 @@
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import { spoken } from "../spoken.ts";
-import { looksLikeCall, stringOf } from "../values.ts";
+import { stringOf } from "../values.ts";
 
 /** `gemini --output-format stream-json`. */
 export const geminiCliStream: Format = {

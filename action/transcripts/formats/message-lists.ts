@@ -1,11 +1,13 @@
 import type { JsonObject } from "../../../core/index.ts";
 import type { Agent } from "../agent.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
+import { forgetOldest } from "../maps.ts";
 import { conversationsIn, type Conversation } from "../messages/conversations.ts";
 import { hear, tell, type Heard } from "../messages/heard.ts";
 import { isMessage, readMessage } from "../messages/message.ts";
 import { Unfinished } from "../messages/unfinished.ts";
-import { forgetOldest, idOf, looksLikeCall } from "../values.ts";
+import { idOf } from "../values.ts";
 
 const REMEMBERED = 1024;
 

@@ -1,10 +1,10 @@
 import type { Replay } from "../../replay.ts";
 import type { Format } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import { playTraces } from "../spans/play.ts";
 import { parseSpan, spansIn } from "../spans/span.ts";
 import { Trace } from "../spans/trace.ts";
 import type { Transcript } from "../transcript.ts";
-import { looksLikeCall } from "../values.ts";
 
 /** Past this many more spans, the traces that have ended are played, which keeps memory flat. */
 const MOST_HELD_SPANS = 20_000;

@@ -1,7 +1,9 @@
 import { InputError, isObject, type JsonObject } from "../../../core/index.ts";
+import type { Remark } from "../../outcome.ts";
 import { parsed } from "../values.ts";
 import { countLines, Document, endOfValue, positionOf } from "./document.ts";
-import type { Text } from "./text.ts";
+import { causeOf, type Input } from "./files.ts";
+import { Text } from "./text.ts";
 
 /** One JSON object of a file: a line, a document, or an item of a list that is one of those. */
 export interface Entry {
@@ -13,19 +15,24 @@ export interface Entry {
   list: unknown[] | undefined;
 }
 
-/** Text that is not a record. `cutOff` says that the file ends inside it. */
-export type OnDamage = (line: number, text: string, cutOff: boolean) => void;
+/** Text that is not a record. */
+export interface Damage {
+  line: number;
+  /** The file ends inside it. */
+  cutOff: boolean;
+}
 
 const MEGABYTE = 1024 * 1024;
-export const LARGEST_RECORD = 256 * MEGABYTE;
+const LARGEST_RECORD = 256 * MEGABYTE;
 const DEEPEST_LIST = 4;
 
 /** Splits text into records: JSON Lines as they stream past, and JSON that is spread over lines once it is all in. */
 export class Records {
   /** The last line that has been read. */
   line = 0;
+  onDamage: ((damage: Damage, text: string) => void) | undefined;
+  readonly #file: string;
   readonly #text: Text;
-  readonly #onDamage: OnDamage;
   #block = "";
   #at = 0;
   /** The start of a line that the next block continues. */
@@ -37,9 +44,9 @@ export class Records {
   /** Last first. */
   #queue: Entry[] = [];
 
-  constructor(text: Text, onDamage: OnDamage) {
-    this.#text = text;
-    this.#onDamage = onDamage;
+  constructor(input: Input, onBytes?: (bytes: number) => void) {
+    this.#file = input.file;
+    this.#text = new Text(input, onBytes);
   }
 
   /** The next record. When there is none, `fill` says whether more may come. */
@@ -80,6 +87,12 @@ export class Records {
     for (let at = entries.length - 1; at >= 0; at--) this.#queue.push(entries[at] as Entry);
   }
 
+  /** Says why reading failed, and how far it got. */
+  remarkOn(error: unknown): Remark {
+    const message = error instanceof InputError ? error.message : causeOf(error);
+    return this.line > 0 ? { file: this.#file, line: this.line, message } : { file: this.#file, message };
+  }
+
   close(): void {
     this.#text.close();
   }
@@ -105,7 +118,7 @@ export class Records {
     else if (opens && !last && (!this.#started || text.length === 1)) {
       this.#spread = true;
       this.#partial = `${text}\n`;
-    } else this.#onDamage(this.line, text, last && opens && endOfValue(text, 0) < 0);
+    } else this.onDamage?.({ line: this.line, cutOff: last && opens && endOfValue(text, 0) < 0 }, text);
     this.#started = true;
   }
 
@@ -137,7 +150,8 @@ export class Records {
       const resume = all.indexOf("\n{", start) + 1 || all.length;
       const inside = position < resume || resume === all.length;
       const line = this.line + (inside ? countLines(all, start, Math.min(position, all.trimEnd().length)) : 0);
-      this.#onDamage(line, all.slice(start, resume), end < 0 && resume === all.length && position >= all.length);
+      const cutOff = end < 0 && resume === all.length && position >= all.length;
+      this.onDamage?.({ line, cutOff }, all.slice(start, resume));
       this.#advance(resume);
     }
     return true;
@@ -154,7 +168,7 @@ export class Records {
     const add = (item: unknown, list: unknown[] | undefined, depth: number): void => {
       if (isObject(item)) entries.push({ record: item, line, document, list });
       else if (Array.isArray(item) && depth < DEEPEST_LIST) for (const inner of item) add(inner, item, depth + 1);
-      else this.#onDamage(document?.lineOf(list) ?? line, "", false);
+      else this.onDamage?.({ line: document?.lineOf(list) ?? line, cutOff: false }, "");
     };
     add(value, undefined, 0);
     this.putBack(entries);

@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from "../../../core/index.ts";
 import type { Listener } from "../format.ts";
+import { looksLikeCall } from "../looks-like-call.ts";
 import { spoken } from "../spoken.ts";
-import { decoded, listOf, looksLikeCall, objectOf } from "../values.ts";
+import { decoded, listOf, objectOf } from "../values.ts";
 import { anthropicMessages } from "./anthropic-messages.ts";
 import { bedrockConverse } from "./bedrock-converse.ts";
 import type { Deferred, Dialect } from "./dialect.ts";

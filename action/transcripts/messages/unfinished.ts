@@ -1,5 +1,6 @@
 import type { Agent } from "../agent.ts";
-import { forgetOldest, idOf } from "../values.ts";
+import { forgetOldest } from "../maps.ts";
+import { idOf } from "../values.ts";
 import type { Heard } from "./heard.ts";
 
 /** Each holds a whole conversation. One that is forgotten is checked again from its start, so nothing is missed. */

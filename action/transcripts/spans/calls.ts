@@ -1,5 +1,6 @@
 import { isObject } from "../../../core/index.ts";
-import { decoded, idOf, listIn } from "../values.ts";
+import { listIn } from "../maps.ts";
+import { decoded, idOf } from "../values.ts";
 import type { TimedCall, Trace } from "./trace.ts";
 
 const argsText = ({ args }: TimedCall): string => JSON.stringify(args);

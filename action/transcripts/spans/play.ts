@@ -1,7 +1,7 @@
 import type { Agent } from "../agent.ts";
+import { listIn } from "../maps.ts";
 import { tell } from "../messages/heard.ts";
 import type { Transcript } from "../transcript.ts";
-import { listIn } from "../values.ts";
 import { callsOf } from "./calls.ts";
 import type { Moment, TimedCall, Trace } from "./trace.ts";
 

@@ -220,6 +220,16 @@ describe("an attached file", () => {
         },
         ...claudeTurns(steps, { sessionId: "s" }),
       ),
+    "Claude Code's shell mode": (path) =>
+      lines(
+        {
+          type: "user",
+          parentUuid: null,
+          sessionId: "s",
+          message: { content: `<bash-input>cat ${path}</bash-input>` },
+        },
+        ...claudeTurns(steps, { sessionId: "s" }),
+      ),
     "Gemini CLI": (path) =>
       lines(
         { sessionId: "s", projectHash: "p" },

@@ -84,6 +84,14 @@ describe("Trifence's own transcript", () => {
     expect(outcome).toMatchObject({ summary: { calls: 3, denied: 1 }, findings: [{ line: 3 }] });
   });
 
+  test("a retry finds its own finding among open calls that share its id", async () => {
+    const policy = `${POLICY}policies:\n  - { use: trifecta, verdict: ask }\n  - { use: rule, when: has(args.x), verdict: deny, reason: No. }\n`;
+    const other = { ...call("s", "send"), args: { x: 1 } };
+    const sends = [call("s", "send"), other, other];
+    const outcome = await replay(lines(call("s", "web"), call("s", "secret"), ...sends), { policy });
+    expect(outcome).toMatchObject({ summary: { calls: 4, asked: 1, denied: 1 }, findings: [{ line: 3 }, { line: 4 }] });
+  });
+
   test("an approval marks the call that it answers, and no later one", async () => {
     const policy = `${POLICY}policies:\n  - { use: trifecta, verdict: ask }\n`;
     const approval = {
