@@ -9,7 +9,7 @@ const pages = globSync(["*.md", "docs/*.md", "examples/**/*.md"]);
 const isWorkflow = (yaml) => /^\s*(?:- )?(?:uses|jobs|steps):/m.test(yaml);
 
 const snippets = pages.flatMap((page) =>
-  [...read(page).matchAll(/^```yaml\n([^]*?)^```/gm)]
+  [...read(page).matchAll(/^ *```yaml\n([^]*?)^ *```/gm)]
     .map(([, yaml], nth) => ({ name: `${page}, snippet ${nth + 1}`, yaml }))
     .filter(({ yaml }) => !isWorkflow(yaml)),
 );
