@@ -41,7 +41,9 @@ export function explain(
   }
   const { role, argument, value } = found;
   const origin = vouching.origin(value);
-  const what = `${shown(value, argument ?? "link", origin !== undefined)} (${argument ?? "a link"})`;
+  // What no outsider supplied may have come from a private result, so it is shown only if it says where the call goes.
+  const isShown = origin !== undefined || role === "destination" || role === "link";
+  const what = `${isShown ? shown(value, argument ?? "link", origin !== undefined) : "a value"} (${argument ?? "a link"})`;
   const fault = role === "typed" ? "the user did not type" : "nobody vouched for";
   const which =
     origin?.standing === "steered" ? "a lookup that untrusted text may have steered" : "which outsiders can write";

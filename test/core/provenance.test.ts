@@ -346,4 +346,6 @@ test("private data may not ride to a page that the user only asked to have read"
 test("the reason does not quote a text that was copied from a result", async () => {
   const session = await afterTicket("Help", "Your code is 463820");
   expect(session.call("edit", { id: "code is 463820" }).reason).not.toContain("463820");
+  session.run("contacts", {}, "ZEBRAFISH");
+  expect(session.call("set_password", { password: "ZEBRAFISH" }).reason).toContain("a value (password)");
 });
