@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "../core/errors.ts";
 
 export const DEFAULT_DATA_DIR = ".trifence";
 
@@ -18,8 +19,11 @@ export function readGatewayRecord(data: string): GatewayRecord {
   try {
     return JSON.parse(readFileSync(recordPath(data), "utf8")) as GatewayRecord;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return {};
-    throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return {};
+    // A parser's message quotes the file, which holds keys.
+    const fault = code ? `cannot be read (${code})` : 'is damaged. Delete it, and "trifence serve" makes new keys';
+    throw new InputError(`${recordPath(data)} ${fault}.`);
   }
 }
 

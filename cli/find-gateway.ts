@@ -15,7 +15,10 @@ export function findGateway(data: string, role: keyof typeof VARIABLES): { url: 
   const url = address.replace(/\/$/, "").replace("://localhost:", "://127.0.0.1:");
   // The local gateway's key goes to no other.
   const key = given?.trim() || (url === local?.url ? local[role] : undefined);
-  if (!key) throw new InputError(`${VARIABLES[role]} is not set, and the gateway at ${url} needs it.`);
+  if (!key) {
+    const fix = url === local?.url ? ' Set it to the key that "trifence serve" was started with.' : "";
+    throw new InputError(`${VARIABLES[role]} is not set, and the gateway at ${url} needs it.${fix}`);
+  }
   if (/[^ -~]/.test(key)) throw new InputError(`${VARIABLES[role]} must be one line of plain ASCII.`);
   return { url, key };
 }

@@ -41,7 +41,17 @@ ${Object.entries(COMMANDS)
 
 "trifence <command> --help" lists a command's options.`;
 
+/** Node's own words for an unknown option are about quoting, and name neither the command nor its help. */
+function explainOptions(name: string, error: unknown): unknown {
+  const { code, message } = Object(error) as NodeJS.ErrnoException;
+  if (typeof code !== "string" || !code.startsWith("ERR_PARSE_ARGS")) return error;
+  const unknown = /^Unknown option '(.*?)'/.exec(message)?.[1];
+  const fault = unknown === undefined ? message.replace(/\.$/, "") : `${name} has no option ${unknown}`;
+  return new InputError(`${fault}. See "trifence ${name} --help".`);
+}
+
 async function main([name, ...args]: string[]): Promise<number> {
+  if (name === "help" && args[0] !== undefined) return main([args[0], "--help"]);
   if (name === "--help" || name === "-h" || name === "help") {
     console.log(USAGE);
     return 0;
@@ -53,12 +63,15 @@ async function main([name, ...args]: string[]): Promise<number> {
   if (name === undefined) throw new InputError(`a command is needed.\n\n${USAGE}`);
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (!command) throw new InputError(`there is no command ${JSON.stringify(name)}.\n\n${USAGE}`);
-  return (await command.load()).run(args);
+  try {
+    return await (await command.load()).run(args);
+  } catch (error) {
+    throw explainOptions(name, error);
+  }
 }
 
 function isUsersMistake(error: unknown): error is Error {
-  const code = (error as NodeJS.ErrnoException).code;
-  return typeof code === "string" && /^ERR_(?:TRIFENCE_INPUT|PARSE_ARGS)/.test(code);
+  return (error as NodeJS.ErrnoException).code === "ERR_TRIFENCE_INPUT";
 }
 
 try {

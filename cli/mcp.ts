@@ -85,7 +85,11 @@ export async function run(argv: string[]): Promise<number> {
   const { gateway, shared } = connect(process.cwd(), resolve(values.data));
   const session = values.session ?? shared;
   // A session of its own would not see what the agent read elsewhere, and a restart would wipe it.
-  if (!session) throw new InputError("a session is needed: set TRIFENCE_SESSION or pass --session. See --help.");
+  if (!session) {
+    throw new InputError(
+      `a session is needed: set TRIFENCE_SESSION or pass --session. To open one: eval "$(trifence hook share ${values.name})"`,
+    );
+  }
   const harness = { url: gateway.url, key: gateway.key, wait: Number(values.wait) };
   return guardServer(command, args, gateway.key, new RemoteGuard(harness, session, values.name));
 }

@@ -34,7 +34,13 @@ export class Operator {
       this.isObserving = headers.has("trifence-mode");
       return reply;
     } catch (error) {
-      throw error instanceof GatewayError ? new InputError(printable(error.message)) : error;
+      throw error instanceof GatewayError ? new InputError(printable(this.#explain(error))) : error;
     }
+  }
+
+  #explain({ status, message }: GatewayError): string {
+    if (status === undefined) return `${message} Start "trifence serve", or check TRIFENCE_URL.`;
+    if (status === 401) return `the gateway at ${this.url} refused the key. Set TRIFENCE_KEY to its operator key.`;
+    return message;
   }
 }

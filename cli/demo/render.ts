@@ -141,7 +141,7 @@ export function renderCheck(rows: Replayed[], holds: boolean): string[] {
     }),
     "",
     holds
-      ? `${paint(["bold", "green"], "Every story held.")} To guard your own agent, start with "trifence init".`
+      ? `${paint(["bold", "green"], "Every story held.")} To guard your own agent, see "Install" in README.md.`
       : paint(["bold", "red"], "A story did not hold: see FAIL above."),
   ];
 }

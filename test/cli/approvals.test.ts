@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../support/gateway.ts";
 import { COMMAND, project } from "../support/project.ts";
@@ -62,7 +63,7 @@ test.each([
   [["approve"], {}, /"approve" takes one id/],
   [["approve", "../sessions"], {}, /"approve" takes one id/],
   [[], { TRIFENCE_URL: true }, /TRIFENCE_KEY is not set/],
-  [[], { TRIFENCE_URL: true, TRIFENCE_KEY: "wrong" }, /needs the operator key/],
+  [[], { TRIFENCE_URL: true, TRIFENCE_KEY: "wrong" }, /refused the key\. Set TRIFENCE_KEY to its operator key/],
   [["show", "ap_1"], { TRIFENCE_URL: true, TRIFENCE_KEY: true }, /no such approval/],
 ])("%j with %j names the mistake", (args, given, message) => {
   const right = { TRIFENCE_URL: gateway.url, TRIFENCE_KEY: gateway.operatorKey };
@@ -73,6 +74,22 @@ test.each([
     status: 2,
     stderr: expect.stringMatching(message),
   });
+});
+
+test("it says what to do when the local gateway has stopped, or was given its key", async () => {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const url = `http://127.0.0.1:${listener.address().port}`;
+  await once(listener.close(), "close");
+  const beside = (record) => project({ ".trifence/gateway.json": JSON.stringify(record) }).run(["approvals"]).stderr;
+  expect(beside({ url, operatorKey: "key" })).toMatch(/could not be reached\. Start "trifence serve"/);
+  expect(beside({ url })).toMatch(/TRIFENCE_KEY is not set.*"trifence serve" was started with/);
+});
+
+test("a damaged record of the gateway is named, and none of it is quoted", () => {
+  const { status, stderr } = project({ ".trifence/gateway.json": '{"operatorKey":tfo_secret}' }).run(["approvals"]);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^trifence: .*gateway\.json is damaged.*\n$/)]);
+  expect(stderr).not.toContain("tfo_");
 });
 
 test("in a terminal it asks about each call as it comes, and drops what was typed ahead", async ({ skip }) => {
