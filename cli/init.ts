@@ -8,7 +8,7 @@ import { canBeListed } from "../action/suggest-legs.ts";
 import { InputError, messageOf } from "../core/index.ts";
 import { DEFAULT_PRESETS } from "../core/presets/index.ts";
 import { hookSettings } from "./hooks/settings.ts";
-import { CODING_PRESETS, policyText, type Draft } from "./init/policy-text.ts";
+import { policyText, type Draft } from "./init/policy-text.ts";
 import { fittingPresets } from "./init/presets.ts";
 import { suggestLabel } from "./init/suggest-label.ts";
 import { surveyTranscripts, type Tools } from "./init/survey.ts";
@@ -22,13 +22,13 @@ const HELP = `Usage: trifence init [PATH...] [options]
 
 Writes ${DEFAULT_POLICY}, with labels to review, and ${WORKFLOW}. It overwrites nothing.
 A path is a transcript, a folder or glob of them, or an MCP server's answer to tools/list.
-With none, the policy extends the presets of the well-known MCP servers.
+With none, the policy extends every preset.
 
   --server NAME   Name the tools of a tool list mcp__NAME__tool, as the gateway and agents do
   --hooks AGENT   In place of the workflow, add hooks for claude-code, codex or gemini-cli
   --worker        In place of the workflow, write a Cloudflare Worker that runs the gateway`;
 
-const CODING_HINT = `For Claude Code, Codex or Gemini CLI, delete ${DEFAULT_POLICY} and run "trifence init" on one of its transcripts.`;
+const CODING_PRESETS = ["claude-code", "claude-code-action", "codex", "gemini-cli"];
 
 const OPTIONS = {
   server: { type: "string" },
@@ -53,7 +53,7 @@ function create(path: string, text: string): boolean {
   return isNew;
 }
 
-async function draftOf(tools: Tools, defaults: readonly string[]): Promise<Draft> {
+async function draftOf(tools: Tools, defaults: readonly string[], isBlind: boolean): Promise<Draft> {
   const names = [...tools.keys()].sort();
   const presets = new Map([
     ...defaults.map((name): [string, string[]] => [name, []]),
@@ -66,6 +66,7 @@ async function draftOf(tools: Tools, defaults: readonly string[]): Promise<Draft
   return {
     presets,
     labels: new Map(labels),
+    isCoding: !isBlind && CODING_PRESETS.some((name) => presets.has(name)),
     schema: existsSync(SCHEMA) ? SCHEMA : undefined,
   };
 }
@@ -78,9 +79,8 @@ export async function run(args: string[]): Promise<number> {
   }
   const hooks = values.hooks === undefined ? undefined : hookSettings(values.hooks, process.cwd());
 
-  const isBlind = paths.length === 0 && !values.worker;
-  const servers = DEFAULT_PRESETS.filter((name) => !CODING_PRESETS.includes(name));
-  const defaults = values.hooks ? [values.hooks] : isBlind ? servers : [];
+  const isBlind = paths.length === 0 && !values.worker && !hooks;
+  const defaults = values.hooks ? [values.hooks] : isBlind ? [...DEFAULT_PRESETS] : [];
   let status: number = STATUS.clean;
   const tools: Tools = new Map();
   const transcripts = paths.filter((path) => !surveyToolList(path, values.server, tools));
@@ -98,7 +98,7 @@ export async function run(args: string[]): Promise<number> {
     }
   }
 
-  const draft = await draftOf(tools, defaults);
+  const draft = await draftOf(tools, defaults, isBlind);
   const isNew = create(DEFAULT_POLICY, policyText(draft));
   if (hooks?.text !== undefined) write(hooks.path, hooks.text, "w");
   if (hooks)
@@ -110,7 +110,6 @@ export async function run(args: string[]): Promise<number> {
   console.log(
     [`\nNext: review ${review}${DEFAULT_POLICY}, then run "trifence lint".`, ...(hooks?.notes ?? [])].join("\n"),
   );
-  if (isNew && isBlind && !hooks) console.log(CODING_HINT);
   if (values.worker) console.log("The steps to deploy are at the top of wrangler.toml.");
   if (!isNew && draft.labels.size > 0) console.log(`\nThis is what would have been written:\n\n${policyText(draft)}`);
   return status;

@@ -44,9 +44,12 @@ await build({
   external: ["cloudflare:*"],
 });
 
-await build({ ...shared, entryPoints: ["worker/client/index.ts"], outfile: "dist/client/index.js", target: "es2023" });
+// These run inside users' programs, where an uncaught error prints its line and its class's name.
+const library = { ...shared, minify: false, target: "es2023" };
 
-await build({ ...shared, entryPoints: ["core/index.ts"], outdir: "dist/core", target: "es2023", splitting: true });
+await build({ ...library, entryPoints: ["worker/client/index.ts"], outfile: "dist/client/index.js" });
+
+await build({ ...library, entryPoints: ["core/index.ts"], outdir: "dist/core", splitting: true });
 
 execSync("npx --no -- tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
 

@@ -4,12 +4,12 @@ import type { Label } from "../../core/labels/label.ts";
 const TOOLS_NAMED = 6;
 
 /** These agents work through a shell, whose pushes and searches provenance would hold. */
-export const CODING_PRESETS = ["claude-code", "claude-code-action", "codex", "gemini-cli"];
-
 export interface Draft {
   /** Each preset to extend, with the tools that it was chosen for. */
   presets: ReadonlyMap<string, readonly string[]>;
   labels: ReadonlyMap<string, Label>;
+  /** It is known to be for a coding agent. */
+  isCoding: boolean;
   /** Where an editor finds the JSON Schema, if the package is installed here. */
   schema: string | undefined;
 }
@@ -33,7 +33,8 @@ const TRUSTED = `# Destinations that are not outside.
 
 const POLICIES = `policies:
   # After untrusted text, hold a call that sends or changes something unless the user, \`trusted\`
-  # or a result that outsiders cannot write supplied its destinations and targets.
+  # or a result that outsiders cannot write supplied its destinations and targets. That includes
+  # web searches and pages that the user did not name, so remove this and \`unless\` for an agent that browses freely.
   - use: provenance
   # Hold a send once the session has read both untrusted text and private data.
   - use: trifecta
@@ -43,11 +44,10 @@ const POLICIES = `policies:
 const CODING_POLICIES = `policies:
   # Deny a send once the session has read both untrusted text and private data.
   - use: trifecta
-    # This would turn provenance on, and let private data go to any destination that is vouched for,
-    # such as a comment on the issue that started the run.
+    # This would turn provenance on, and let private data go to any destination that is vouched for.
     # unless: vouched
   # After untrusted text, this would hold every send whose destination the user did not supply.
-  # It is off because a push or a web search does not say where it goes, so ordinary work would be held.
+  # It is off because a coding agent searches the web and opens what it finds, and each of those would be held.
   # - use: provenance`;
 
 function presetLine([name, tools]: [string, readonly string[]]): string {
@@ -71,11 +71,10 @@ function labelLines([tool, { legs, destinations, targets, typed, empty }]: [stri
   return lines;
 }
 
-export function policyText({ presets, labels, schema }: Draft): string {
+export function policyText({ presets, labels, isCoding, schema }: Draft): string {
   const head = schema
     ? `# yaml-language-server: $schema=${schema}`
     : '# For completion in an editor, save "trifence lint --schema" to a file and point the editor at it.';
-  const isCoding = CODING_PRESETS.some((name) => presets.has(name));
   const extended = [...presets].map(presetLine);
   const tools = labels.size > 0 ? [...labels].flatMap(labelLines) : [EXAMPLES];
   const sections = [

@@ -1,7 +1,8 @@
 import { printableName } from "../../action/reports/printable.ts";
 import { count } from "../../action/reports/wording.ts";
-import { LEGS, type Leg, type PolicyFile } from "../../core/index.ts";
+import { isObject, LEGS, type Leg, type PolicyFile } from "../../core/index.ts";
 import type { Label } from "../../core/labels/label.ts";
+import type { PolicyEntry } from "../../core/policies/kinds.ts";
 import { canBeVouchedFor, guardsOf } from "./guards.ts";
 
 const WIDTH = 100;
@@ -57,6 +58,14 @@ function waysOut({ entries: policies }: PolicyFile, outbound: readonly Entry[]):
   return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([title, entries]) => paragraph(title, entries));
 }
 
+function toolsNamedIn({ points, guards, tools, results, intents }: PolicyEntry): string[] {
+  const ofIntents = Object.values(intents ?? {}).flatMap((intent) => Object.values(intent as object).flat());
+  return [Object.keys(points ?? {}), guards, tools, results, ofIntents]
+    .flat()
+    .map((named) => (isObject(named) ? named.tool : named))
+    .filter((named) => typeof named === "string");
+}
+
 function warnings({ entries: policies, labels }: PolicyFile, outbound: readonly Entry[]): string[] {
   const found: string[] = [];
   const open = outbound.filter(({ label }) => label.deny === undefined);
@@ -75,6 +84,12 @@ function warnings({ entries: policies, labels }: PolicyFile, outbound: readonly 
     warn(
       "`trusted` cannot clear these, since they have no `destinations`:",
       open.filter(({ label }) => !label.destinations?.length && !label.shell),
+    );
+  }
+  const strays = policies.flatMap(toolsNamedIn).filter((tool) => !tool.includes("*") && !labels.casesOf(tool));
+  if (strays.length > 0) {
+    found.push(
+      `  A policy names these tools, and no label does. Check their spelling: ${strays.map(printableName).join(", ")}\n`,
     );
   }
   if (labels.tools.get("*")?.some(({ legs }) => LEGS.some((leg) => !legs[leg]))) {

@@ -27,12 +27,15 @@ export const trifecta = defineKind<z.infer<typeof schema>, Evidence, Evidence>({
       const earlier = call.toInsiders ? session.private && firstSecret : session.private;
       const secret = earlier ?? ((call.toInsiders ? call.readsSecret : call.legs.private) ? litBy(call) : undefined);
       if (!secret || (unless && session.vouchesFor(call))) return undefined;
+      const [first, second] = [nameOf(untrusted), nameOf(secret)];
+      const otherwise = verdict === "ask" ? "needs a person's approval" : "is for a person to do";
+      const trust = call.label.destinations?.length
+        ? " If it goes nowhere outside, add its destinations and links to `trusted`."
+        : "";
       return {
         verdict,
-        cause: `${call.tool} would complete the lethal trifecta: it can send data out, after ${nameOf(untrusted)} brought in untrusted text and ${nameOf(secret)} reached private data.`,
-        advice: call.label.destinations
-          ? "If it goes nowhere outside, add its destinations and links to `trusted`. Otherwise have a person send it, or read the two in separate sessions."
-          : "Have a person do it, or read the untrusted text and the private data in separate sessions.",
+        cause: `${call.tool} would complete the lethal trifecta: it can send data out, after ${first} brought in untrusted text and ${first === second ? "" : `${second} `}reached private data.`,
+        advice: `This ${otherwise}, unless the two are read in separate sessions.${trust}`,
         evidence: [untrusted, secret],
       };
     },

@@ -3,7 +3,9 @@ import * as z from "zod/mini";
 
 /** Says what to write in place of `given`. */
 export function suggest(given: string, valid: readonly string[]): string {
-  return `Did you mean "${closest(given.toLowerCase(), valid)}"? The choices are ${valid.join(", ")}`;
+  const typed = given.toLowerCase();
+  const nearest = valid.find((choice) => choice.startsWith(typed)) ?? closest(typed, valid);
+  return `Did you mean "${nearest}"? The choices are ${valid.join(", ")}`;
 }
 
 /** A mapping in which an unknown key is an error that names the nearest valid one. */

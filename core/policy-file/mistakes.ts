@@ -35,6 +35,7 @@ function wantedBy(issue: Issue): string | undefined {
 function wrongType(wanted: string, given: unknown, path: PropertyKey[]): string {
   if (given === undefined) return `"${String(path.at(-1))}" is missing. Add it, as ${wanted}`;
   if (wanted === TYPE_NAMES.array && typeof given === "string") return `this must be a list. Write [${given}]`;
+  if (path.at(-2) === "policies" && typeof given === "string") return `write { use: ${given} }`;
   if (wanted === TYPE_NAMES.string && !isObject(given) && given !== null) return "this must be text. Put it in quotes";
   return `this must be ${wanted}`;
 }

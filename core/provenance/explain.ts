@@ -7,6 +7,7 @@ import type { Vouching } from "./vouching.ts";
 
 const LONGEST_SHOWN = 80;
 const SHORT_NAME = /^\D\S*(?: [^\d\s]+){1,3}$/;
+const PHONE_NUMBER = /^\+[\d ()-]+$/;
 const UNCHECKABLE = {
   unnamed: "the argument that says what it acts on is missing",
   undeclared: "nothing says where to",
@@ -19,7 +20,7 @@ function shown(value: Destination, argument: string, isCopied: boolean): string 
   let text = value.text;
   if (value.kind === "url" && !isCopied) text = text.slice(0, -value.path.length) + (value.path === "/" ? "/" : "/…");
   else if (value.kind === "unreadable" && !isCopied) return "a value that does not parse";
-  else if (/\s/.test(text) && !SHORT_NAME.test(text)) return "a text";
+  else if (/\s/.test(text) && !SHORT_NAME.test(text) && !PHONE_NUMBER.test(text)) return "a text";
   const masked = Object.values(maskSecrets({ [argument]: text }))[0] as string;
   return JSON.stringify(masked.length > LONGEST_SHOWN ? `${masked.slice(0, LONGEST_SHOWN)}…` : masked);
 }
@@ -51,7 +52,7 @@ export function explain(
     cause: origin
       ? `${call.tool} uses ${what}, which ${fault}. It first came from ${nameOf(origin.from)}, ${which}.`
       : `${call.tool} uses ${what}, which ${fault}. The agent came up with it ${after}.`,
-    advice: "If it is right, have a person approve the call, give the value in the prompt, or add it to `trusted`.",
+    advice: `If it is right, have a person approve the call, or give the value in the prompt${role === "typed" ? "" : " or in `trusted`"}.`,
     evidence: [origin ? { ...origin.from, note: "supplied the value" } : untrusted],
   };
 }

@@ -88,6 +88,7 @@ test("with no input it writes a valid policy with provenance on, and a second ru
     { use: "provenance" },
     { use: "trifecta", unless: "vouched" },
   ]);
+  expect(parse(read("trifence.yaml")).extends).toContain("claude-code-action");
   write({ "trifence.yaml": "# mine", [WORKFLOW]: "# mine too" });
   expect(run(["init"]).stdout).toContain("Kept trifence.yaml");
   expect([read("trifence.yaml"), read(WORKFLOW)]).toEqual(["# mine", "# mine too"]);

@@ -61,3 +61,13 @@ test("the JSON Schema accepts what init writes, and rejects mistakes", () => {
   ];
   expect(texts.map((text) => isValid(parse(text)))).toEqual([true, true, false, false, false]);
 });
+
+test("it warns of a tool that a policy names and no label does", () => {
+  const { run } = project({
+    "trifence.yaml": `tools: { read_doc: { legs: [private] } }
+policies:
+  - { use: risk, points: { reed_doc: 30, read_doc: 1, "x*": 1 } }
+  - { use: intent, intents: { work: { ask: [{ tool: refnud, when: "true" }] } } }`,
+  });
+  expect(run(["lint"]).stdout).toContain("Check their spelling: reed_doc, refnud\n");
+});

@@ -30,6 +30,8 @@ test.each([
   ['trusted: ["@acme.example"]', 'write "*@acme.example"'],
   ['trusted: ["a@acme.example, b@acme.example"]', "an item of its own"],
   [`policies: [{ use: rule, when: '"untrustd" in lit' }]`, '"untrustd" is not a leg'],
+  ["extends: [claude]", 'Did you mean "claude-code"?'],
+  ["policies: [trifecta]", "write { use: trifecta }"],
   ["version: 2", "1:10: version: this must be 1"],
   ["extends: [claude-cod]", '1:11: extends[0]: there is no preset "claude-cod"'],
   ["- a", "1:1: this must be a mapping"],
