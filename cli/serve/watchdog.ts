@@ -2,20 +2,20 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { basename } from "node:path";
 
-/** Its input closes when this process dies, however it dies. */
-const WATCHDOG = 'process.stdin.resume().on("close", () => process.kill(Number(process.argv[1]), "SIGKILL"))';
+/** Its input closes when this process dies, however it dies. A shell acts before a caller can see the port answer. */
+const WATCHDOG = 'read line; kill -9 "$0"';
 
 let watched: Promise<void> | undefined;
 
 function watch(workerd: ChildProcess, ended: () => void): void {
-  const watchdog = spawn(process.execPath, ["-e", WATCHDOG, String(workerd.pid)], {
+  workerd.once("exit", ended);
+  // Windows ends a process's children with it.
+  if (process.platform === "win32") return;
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, String(workerd.pid)], {
     stdio: ["pipe", "ignore", "ignore"],
     env: {},
   });
-  workerd.once("exit", () => {
-    watchdog.kill("SIGKILL");
-    ended();
-  });
+  workerd.once("exit", () => watchdog.kill("SIGKILL"));
 }
 
 /**
