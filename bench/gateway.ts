@@ -119,7 +119,7 @@ export async function run(): Promise<Row[]> {
     if (ours && theirs) rows.push({ what: "The runtime's peak memory after those", ours, theirs, ...bare, unit: "MB" });
 
     const minimal = { beside: "a minimal Worker with one write", unit: "ms", target: 1.2 };
-    const dutiful = { beside: "the same, storing the request and with a time-out", unit: "ms" };
+    const dutiful = { beside: "the same, storing the request and relaying the reply", unit: "ms" };
     for (const [name, path, target, body] of channels) {
       const [shot, least] = await shotsAt(path, target, ["x-write"], body);
       const shots = [shot, least, { ...least, headers: { ...least.headers, "x-duties": "1" } }];

@@ -2,15 +2,14 @@ import { Miniflare } from "miniflare";
 import { COMPATIBILITY } from "../../cli/serve/compatibility.ts";
 
 /**
- * Forwards to `x-target`. With `x-write` it first makes one durable write. With `x-duties` it also does what the gateway
- * must, besides judging: it stores the request, waits for a verdict and sets a time-out.
+ * Forwards to `x-target`. With `x-write` it first makes one durable write. With `x-duties` it also does what any gateway
+ * must, besides judging: it takes the token off, stores the request, sets a time-out and sandboxes the reply.
  */
 const WORKER = `import { DurableObject } from "cloudflare:workers";
 export class Log extends DurableObject {
   created = this.ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS log (text TEXT)");
   append(call) {
     this.ctx.storage.sql.exec("INSERT INTO log VALUES (?)", call ? JSON.stringify(call) : "x".repeat(200));
-    if (call) return { verdict: "allow" };
   }
 }
 let id;
@@ -19,13 +18,20 @@ export default {
     const { method, headers } = request;
     const body = method === "POST" ? await request.arrayBuffer() : undefined;
     const url = headers.get("x-target");
-    const call = headers.has("x-duties") && { method, url, headers: Object.fromEntries(headers) };
+    const dutiful = headers.has("x-duties");
+    const sent = dutiful ? Object.fromEntries(headers) : headers;
+    if (dutiful) delete sent.authorization;
+    const call = dutiful && { method, url, headers: sent, body: body && JSON.parse(new TextDecoder().decode(body)) };
     if (headers.has("x-write")) await env.LOG.get((id ??= env.LOG.newUniqueId())).append(call);
     if (!url) return Response.json({ verdict: "allow" });
-    if (!call) return fetch(url, { method, headers, body });
-    const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort(), 30000);
-    return fetch(url, { method, headers, body, signal: controller.signal }).finally(() => clearTimeout(timer));
+    if (!dutiful) return fetch(url, { method, headers, body });
+    const response = await new Promise((resolve, reject) => {
+      const timer = setTimeout(reject, 30000);
+      fetch(url, { method, headers: sent, body }).then(resolve, reject).then(() => clearTimeout(timer));
+    });
+    const reply = new Response(response.body, response);
+    reply.headers.set("content-security-policy", "sandbox");
+    return reply;
   },
 };`;
 
