@@ -43,8 +43,7 @@ export async function readBytes(request: Request): Promise<Uint8Array> {
 }
 
 /** No body at all reads as `{}`. */
-export async function readObject(request: Request): Promise<JsonObject> {
-  const bytes = await readBytes(request);
+export function parseObject(bytes: Uint8Array): JsonObject {
   let body: unknown;
   try {
     body = bytes.length === 0 ? {} : JSON.parse(decoder.decode(bytes));

@@ -1,8 +1,8 @@
 import { IttyRouter, type IRequestStrict } from "itty-router";
-import { readObject } from "./body.ts";
+import { parseObject } from "./body.ts";
 import { asAgent } from "./channels/agent.ts";
 import { emailChannel } from "./channels/email/channel.ts";
-import type { Channel } from "./channels/gate.ts";
+import type { Channel, Incoming } from "./channels/gate.ts";
 import { httpChannel } from "./channels/http/channel.ts";
 import { upstreamChannel } from "./channels/http/upstream-channel.ts";
 import { mcpChannel } from "./channels/mcp/channel.ts";
@@ -20,24 +20,25 @@ import { listSessions, openSession, revokeSession, showSession } from "./routes/
 import { sendTranscript } from "./routes/transcript.ts";
 
 type Handler = (request: IRequestStrict, context: Context) => Response | Promise<Response>;
-type Route<Given> = (request: Request, given: Given, id: string) => Response | Promise<Response>;
+type KeyedRoute = (request: Request, context: Context, id: string) => Response | Promise<Response>;
+type AgentRoute = (request: Incoming, gate: SessionGate, id: string) => Response | Promise<Response>;
 
 /** Gives nothing for a request that is not the gateway's. */
 export type Router = (request: Request, context: Context) => Promise<Response | undefined>;
 
-function keyed(role: "operator" | "harness", route: Route<Context>): Handler {
+function keyed(role: "operator" | "harness", route: KeyedRoute): Handler {
   return (request, context) => {
     requireKey(role, request, context.env);
     return route(request, context, request.params.id ?? "");
   };
 }
 
-function agent(route: Route<SessionGate>): Handler {
+function agent(route: AgentRoute): Handler {
   return (request, context) => asAgent(request, context, (bare, gate) => route(bare, gate, request.params.id ?? ""));
 }
 
-async function propose(request: Request, gate: SessionGate): Promise<Response> {
-  const outcome = await proposePolicy(gate, await readObject(request));
+async function propose(request: Incoming, gate: SessionGate): Promise<Response> {
+  const outcome = await proposePolicy(gate, parseObject(await request.bytes()));
   if ("added" in outcome) return Response.json(outcome);
   throw new Problem(403, outcome.problem.reason, outcome.problem);
 }

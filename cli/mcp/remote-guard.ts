@@ -46,7 +46,7 @@ export class RemoteGuard implements Guard {
     const { watch = "redact", ...decision } = await this.#report({ type: "call", id, tool, args: whole, legs });
     if (isRefused(decision)) return { admitted: false, problem: { ...decision, args: undefined } };
     const { [ENVELOPE]: _envelope, ...masked } = (decision.verdict === "modify" && decision.args) || args;
-    return { admitted: true, call: id, masked, watch, report: (outcome) => this.#reportResult(id, watch, outcome) };
+    return { admitted: true, masked, watch, report: (outcome) => this.#reportResult(id, watch, outcome) };
   }
 
   async lightUntrusted(source: string): Promise<void> {

@@ -56,7 +56,7 @@ export async function startGateway({
   data,
   port = 0,
   env = {},
-  pipeLog,
+  pipeLog = dropLog,
 }: GatewayOptions): Promise<RunningGateway> {
   const { Miniflare, Response } = await import("miniflare").catch((error: unknown) => {
     throw new InputError(`the gateway needs the package miniflare: run \`npm install\` again. (${messageOf(error)})`);
@@ -81,6 +81,8 @@ export async function startGateway({
   // Whoever sees the gateway answer may need its keys at once.
   writeGatewayRecord(data, kept);
   void watchRuntimes();
+  // The log is held back until the port is ours: the runtime reports one in use as a crash, with a stack.
+  let releaseLog: ((to: typeof pipeLog) => void) | undefined;
   const runtime = new Miniflare({
     ...modulesFor(file),
     ...COMPATIBILITY,
@@ -95,21 +97,29 @@ export async function startGateway({
       TRIFENCE_SESSIONS: { className: "TrifenceSession", useSQLite: true },
       TRIFENCE_DIRECTORY: { className: "TrifenceDirectory", useSQLite: true },
     },
-    bindings: { ...Object.fromEntries(given), TRIFENCE_KEY: operatorKey, TRIFENCE_HARNESS_KEY: harnessKey },
+    bindings: {
+      ...Object.fromEntries(given),
+      TRIFENCE_KEY: operatorKey,
+      TRIFENCE_HARNESS_KEY: harnessKey,
+      TRIFENCE_LOCAL: true,
+    },
     serviceBindings: {
       PUBLIC: { network: { allow: ["public"], tlsOptions: { trustBrowserCas: true } } },
       OUTBOX: (request: Request) => keepMail(outbox, request).then(() => new Response(null, { status: 204 })),
     },
-    handleRuntimeStdio: pipeLog ?? dropLog,
+    handleRuntimeStdio: (decisions: Readable, errors: Readable) => void (releaseLog = (to) => to(decisions, errors)),
   });
   const stop = (): Promise<void> => runtime.dispose().finally(() => lock.close());
   try {
     const url = (await runtime.unsafeGetDirectURL()).origin;
     writeGatewayRecord(data, { ...kept, url });
+    releaseLog?.(pipeLog);
     return { url, operatorKey, harnessKey, outbox, stop };
   } catch (error) {
+    const isPortTaken = /address already in use/i.test(messageOf(error));
+    releaseLog?.(isPortTaken ? dropLog : pipeLog);
     await stop().catch(() => undefined);
-    if (!/address already in use/i.test(messageOf(error))) throw error;
+    if (!isPortTaken) throw error;
     throw new InputError(`port ${port} is in use. Choose another with --port, or any free one with --port 0.`);
   }
 }

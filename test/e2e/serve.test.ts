@@ -120,5 +120,6 @@ test("a port in use, a wrong port, a wrong policy and a wrong folder are exit 2 
   ]) {
     const { child, output } = await serve(folder, args);
     expect([child.exitCode, output()]).toEqual([2, expect.stringContaining(cause)]);
+    expect(output()).not.toContain("stack");
   }
 });

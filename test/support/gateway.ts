@@ -76,7 +76,7 @@ export async function startGateway(policy: string, env: Record<string, string> =
     data: folder,
     /** All that the Worker has logged. */
     log: () => log,
-    async stop() {
+    async stop(this: void) {
       await running.stop();
       if (!data) rmSync(folder, { recursive: true, force: true });
     },

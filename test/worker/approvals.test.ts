@@ -195,7 +195,7 @@ test("a wrong proposal is an error that names the mistake", async () => {
 });
 
 test("past 64 pending requests a session's calls are refused with nobody asked, and the list comes in pages", async () => {
-  const sessions = [(await held()).session, (await held()).session];
+  const sessions = await Promise.all([1, 2, 3, 4].map(async () => (await held()).session));
   for (const session of sessions) {
     await Promise.all(Array.from({ length: 63 }, (_, nth) => session.report(call("send", { nth }))));
   }
@@ -206,5 +206,5 @@ test("past 64 pending requests a session's calls are refused with nobody asked, 
   const first = await (await gateway.operator("/v1/approvals")).json();
   const second = await (await gateway.operator(`/v1/approvals?cursor=${first.next}`)).json();
   const listed = [...first.approvals, ...second.approvals];
-  expect(listed.filter(({ session }) => sessions.some(({ id }) => id === session))).toHaveLength(128);
+  expect(listed.filter(({ session }) => sessions.some(({ id }) => id === session))).toHaveLength(256);
 });

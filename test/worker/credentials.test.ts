@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { fetchAs, startGateway } from "../support/gateway.ts";
 import { call, TOOLS } from "./support.ts";
 
@@ -82,15 +82,18 @@ test("revoking a session ends it and its sub-agents at once, and keeps the trans
   expect(await parent.transcript()).toHaveLength(2);
 });
 
-test("an address that keeps guessing is shut out, though not from a key too long to guess", async () => {
-  const from = (address, key) =>
-    fetchAs(gateway.url, key)("/v1/sessions", { json: {}, headers: { "cf-connecting-ip": address } });
+test("a caller that keeps guessing is shut out, whatever address it claims, though not from a long key", async () => {
+  const { url, operatorKey, harness, stop } = await startGateway(TOOLS, { TRIFENCE_HARNESS_KEY: "short" });
+  onTestFinished(stop);
+  const open = (key, nth = 0) =>
+    fetchAs(url, key)("/v1/sessions", { json: {}, headers: { "cf-connecting-ip": `203.0.113.${nth}` } });
   const statuses = [];
-  for (let guess = 0; guess < 61; guess++) statuses.push((await from("203.0.113.9", `guess-${guess}`)).status);
+  // A real key on the wrong route is no guess.
+  for (let nth = 0; nth < 61; nth++) statuses.push((await harness("/v1/approvals")).status);
+  for (let nth = 0; nth < 61; nth++) statuses.push((await open(`guess-${nth}`, nth)).status);
 
-  expect(statuses).toEqual([...Array(60).fill(401), 429]);
-  const shutOut = await from("203.0.113.9", "short");
+  expect(statuses).toEqual([...Array(121).fill(401), 429]);
+  const shutOut = await open("short");
   expect([shutOut.status, Number(shutOut.headers.get("retry-after")) > 0]).toEqual([429, true]);
-  expect((await from("203.0.113.9", gateway.operatorKey)).status).toBe(201);
-  expect((await from("203.0.113.10", "short")).status).toBe(201);
+  expect((await open(operatorKey)).status).toBe(201);
 });

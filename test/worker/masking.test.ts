@@ -14,6 +14,7 @@ policies:
   - { use: redact, tools: [refund] }
   - { use: limit, tools: [note], repeats: 2 }
   - { use: rule, when: 'has(args.text) && args.text.startsWith("ghp_a")', verdict: deny }
+  - { use: rule, name: barred, when: 'has(vars.barred) && args.text == vars.barred', verdict: deny }
 gateway:
   upstreams: { api: { url: "https://api.acme.example", headers: { x-key: "\${API_KEY}" } } }
 `;
@@ -95,9 +96,29 @@ test("masking changes no verdict of a replay", async () => {
   await fc.assert(sameVerdicts, { seed: 7, numRuns: 20, endOnFailure: true });
 });
 
-test("a credential among a session's vars is not in its transcript", async () => {
-  const session = await gateway.open({ vars: { customer: "c_17", key: TOKEN_B } });
-  expect((await session.transcript())[0].vars).toEqual({ customer: "c_17", key: expect.stringMatching(/^\[redacted/) });
+test("a credential among a session's vars is never shown, and is stored only if a condition reads it", async () => {
+  const [unread, read] = ["u", "r"].map((letter) => `ghp_${letter}${"7Qw".repeat(12)}`);
+  const session = await gateway.open({ vars: { customer: "c_17", key: unread, barred: read } });
+  const masked = expect.stringMatching(/^\[redacted/);
+  const { vars, timeline } = await session.show();
+
+  for (const shown of [vars, timeline[0].event.vars, (await session.transcript())[0].vars]) {
+    expect(shown).toEqual({ customer: "c_17", key: masked, barred: masked });
+  }
+  expect(onDisk()).not.toContain(unread);
+  expect((await session.report(call("note", { text: read }))).rule).toBe("barred");
+});
+
+test("a credential in a URL's query is not stored, there or as a field", async () => {
+  const session = await gateway.open();
+  const url = "https://files.example/q3?page=report-7&token=first%2Bvalue&X-Amz-Signature=second-value";
+  await session.report(call("note", { url, token: "first+value", page: "report-7" }));
+
+  expect(onDisk()).not.toMatch(/first(?:%2B|\+)value|second-value/);
+  expect((await session.transcript())[1].args).toMatchObject({
+    url: expect.stringContaining("https://files.example/q3?page=report-7&token=[redacted:"),
+    page: "report-7",
+  });
 });
 
 test("after a restart, a retry of a call that held a credential is still a retry", async () => {

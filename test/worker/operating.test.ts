@@ -47,6 +47,19 @@ gateway: { approvals: { expire_after: 1s } }`);
   expect(replay(gateway.file, await session.transcript())).toEqual(["ask", "ask", "ask"]);
 });
 
+test("a page of approvals that have ended does not hide one that is pending", async () => {
+  const gateway = await start(`${TOOLS}policies: [{ use: trifecta, verdict: ask }]`);
+  const open = () => gateway.open({ legs: ["untrusted", "private"] });
+  for (let sessions = 0; sessions < 4; sessions++) {
+    const { id, report } = await open();
+    await Promise.all(Array.from({ length: 64 }, (_none, nth) => report(call("send", { nth }))));
+    await gateway.operator(`/v1/sessions/${id}/revoke`, { method: "POST" });
+  }
+  const { approval } = await (await open()).report(call("send"));
+
+  expect((await gateway.approvals()).map(({ id }) => id)).toEqual([approval]);
+});
+
 test("keys rotate and the policy changes, and sessions keep their tokens, legs, approvals and added policies", async () => {
   const data = dataFolder();
   const asking = `${TOOLS}policies: [{ use: trifecta, verdict: ask }]`;

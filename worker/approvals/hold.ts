@@ -17,7 +17,7 @@ export interface Patience {
   signal?: AbortSignal;
 }
 
-/** What `Prefer: wait=N` asks for. Give it the incoming request: a copy does not have its signal. */
+/** What `Prefer: wait=N` asks for. */
 export function patienceOf(request: Request): Patience {
   const preferences = request.headers.get("prefer")?.split(",");
   if (!preferences) return { deadline: 0 };
@@ -26,7 +26,7 @@ export function patienceOf(request: Request): Patience {
 }
 
 /** The wait is for the gateway. Other preferences are for the far end. */
-export function dropWait(headers: Headers): void {
+export function dropWait(headers: Map<string, string>): void {
   const preferences = headers.get("prefer")?.split(",");
   const others = preferences?.filter((one) => !WAIT.test(one));
   if (others?.length === 0) headers.delete("prefer");
@@ -34,13 +34,13 @@ export function dropWait(headers: Headers): void {
 }
 
 /** Has something judged, lists it for a person if it is held, and has it judged again if they agree in time. */
-export async function judgeOrHold<T extends Judged>(
+export async function judgeOrHold(
   context: Context,
   session: RemoteSession,
   tool: string,
   patience: Patience,
-  judge: () => Promise<T>,
-): Promise<T> {
+  judge: () => Promise<Judged>,
+): Promise<Judged> {
   const judged = await judge();
   if (judged.approval?.status !== "pending") return judged;
   // Every retry does this, so a failure here is made good by the next.

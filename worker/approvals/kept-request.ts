@@ -1,3 +1,4 @@
+import type { Incoming } from "../channels/gate.ts";
 import type { Token } from "../credentials/tokens.ts";
 
 // A held request can carry credentials. It is stored under a key made from the session token, which is not stored.
@@ -10,7 +11,7 @@ async function keyOf({ text }: Token): Promise<CryptoKey> {
   return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
 }
 
-export async function seal({ method, url, headers }: Request, body: Uint8Array, token: Token): Promise<Uint8Array> {
+export async function seal({ method, url, headers }: Incoming, body: Uint8Array, token: Token): Promise<Uint8Array> {
   const plain = await new Blob([JSON.stringify({ method, url, headers: [...headers] }), "\n", body]).bytes();
   const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
   return new Blob([iv, await crypto.subtle.encrypt({ name: "AES-GCM", iv }, await keyOf(token), plain)]).bytes();

@@ -1,8 +1,9 @@
 import { dropWait, patienceOf } from "../approvals/hold.ts";
+import { readBytes } from "../body.ts";
 import { fingerprintOf, takeToken, type Token } from "../credentials/tokens.ts";
 import type { Context } from "../env.ts";
 import { Problem } from "../problem.ts";
-import { RemoteSession } from "../session/remote.ts";
+import type { Incoming } from "./gate.ts";
 import { SessionGate } from "./session-gate.ts";
 
 const MOST_KNOWN_TOKENS = 20_000;
@@ -19,29 +20,27 @@ export function rememberToken({ text }: Token): void {
 export async function asAgent(
   original: Request,
   context: Context,
-  serve: (request: Request, gate: SessionGate) => Response | Promise<Response>,
+  serve: (request: Incoming, gate: SessionGate) => Response | Promise<Response>,
 ): Promise<Response> {
   const { token, url, headers } = takeToken(original);
   if (!token) {
     throw new Problem(401, 'This route needs a session token from POST /v1/sessions, as "Authorization: Bearer".');
   }
   dropWait(headers);
-  const { method, body } = original;
-  const isBodiless = method === "GET" || method === "HEAD";
-  if (isBodiless && body && headers.get("content-length") !== "0") {
-    throw new Problem(400, `A ${method} request cannot have a body.`);
+  const { method } = original;
+  const hasBody = Boolean(original.body) && headers.get("content-length") !== "0";
+  if (hasBody && (method === "GET" || method === "HEAD")) {
+    throw new Problem(400, `A ${method} request cannot have a body. Use the query, or POST.`);
   }
-  const request = new Request(url, { method, headers, body: isBodiless ? null : body });
+  const request: Incoming = { method, url, headers, hasBody, bytes: () => readBytes(original) };
   try {
-    const session = new RemoteSession(context.env, token.session);
-    const isNew = !known.has(token.text);
-    if (isNew) {
-      await session.run("verify", token.session, fingerprintOf(token));
+    const gate = new SessionGate(context, token, request, patienceOf(original));
+    if (!known.has(token.text)) {
+      await gate.confirmAlive(fingerprintOf(token));
       rememberToken(token);
     }
-    const gate = new SessionGate(context, session, token, request, patienceOf(original));
     const response = await serve(request, gate);
-    if (!isNew && !gate.consulted) await session.run("verify", token.session);
+    await gate.confirmAlive();
     return response;
   } catch (error) {
     if (!(error instanceof Problem && error.fields.session_status)) throw error;

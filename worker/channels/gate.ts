@@ -1,5 +1,16 @@
 import type { CallEvent, Decision, JsonObject, PolicyFile, ResultEvent, Watch } from "../../core/index.ts";
 
+/** An agent's request, with the session token taken off. It is no `Request`, since the runtime is slow to copy one. */
+export interface Incoming {
+  method: string;
+  url: string;
+  /** By lower-case name. */
+  headers: ReadonlyMap<string, string>;
+  hasBody: boolean;
+  /** Reads the body, once. Throws a `Problem` if it is too long. */
+  bytes(): Promise<Uint8Array>;
+}
+
 /** A request, as a channel hands it to the session. */
 export interface ChannelCall extends Pick<CallEvent, "tool" | "args" | "legs"> {
   channel: string;
@@ -14,7 +25,6 @@ export type Outcome = Pick<ResultEvent, "content" | "error" | "status">;
 /** The call may go out, and its legs are already durable. */
 export interface Admitted {
   admitted: true;
-  call: string;
   /** Set when a policy masked the arguments: send these instead. */
   masked?: JsonObject;
   /** How much of the result the session needs. */
@@ -38,6 +48,8 @@ export interface Gate {
   waitUntil(work: Promise<unknown>): void;
   /** Fills each `${NAME}` from the Worker's secrets. Throws a `Problem` if one is not set. */
   expand(template: string): string;
+  /** Throws a `Problem` if the session is revoked or expired. For a request that goes out without being a call. */
+  confirmAlive(): Promise<void>;
   /** Throws a `Problem` if the session is revoked or expired, or its state cannot be written. */
   admit(call: ChannelCall): Promise<Admitted | Refused>;
   /** Lights `untrusted` for text that reaches the agent with no call, such as an MCP server's tool list. */
@@ -48,5 +60,5 @@ export interface Gate {
   swap(key: string, expected: string | undefined, next: string | undefined): Promise<string | undefined>;
 }
 
-/** One way out. The request comes with the session token already taken off, wherever it was. */
-export type Channel = (request: Request, gate: Gate, target: string) => Promise<Response>;
+/** One way out. */
+export type Channel = (request: Incoming, gate: Gate, target: string) => Promise<Response>;

@@ -1,9 +1,8 @@
 import type { IRequestStrict } from "itty-router";
-import { readBytes } from "../body.ts";
 import { Problem } from "../problem.ts";
 import { receive } from "./far-end/received.ts";
 import { NO_SECRETS } from "./far-end/secrets.ts";
-import type { Gate } from "./gate.ts";
+import type { Gate, Incoming } from "./gate.ts";
 import type { Arguments } from "./http/arguments.ts";
 import { contentsOf, parseBody, payloadOf } from "./http/body.ts";
 import { callAs } from "./http/call.ts";
@@ -37,13 +36,13 @@ function responseOf(returned: unknown): Response {
 /** Judges a request to a route of the host Worker as a call of `tool`, and runs the route only if it may go on. */
 export async function serveOwnRoute(
   tool: string,
-  incoming: Request,
+  incoming: Incoming,
   routed: Routed,
   gate: Gate,
   route: (request: Request) => unknown,
 ): Promise<Response> {
   const url = new URL(incoming.url);
-  const body = await parseBody(await readBytes(incoming), incoming.headers);
+  const body = await parseBody(await incoming.bytes(), incoming.headers);
   const request: Outgoing = { method: incoming.method, url, headers: forwardedHeaders(incoming), body };
   const params = Object.entries(routed.params ?? {}).flatMap(([name, value]) =>
     value ? [[name, percentDecode(value)]] : [],

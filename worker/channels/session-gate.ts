@@ -5,9 +5,9 @@ import { seal } from "../approvals/kept-request.ts";
 import { checkNesting } from "../body.ts";
 import type { Token } from "../credentials/tokens.ts";
 import { expand, type Context, type Env } from "../env.ts";
-import type { Judged, JudgedCall } from "../session/judge.ts";
-import type { RemoteSession } from "../session/remote.ts";
-import type { Admitted, ChannelCall, Gate, Outcome, Refused } from "./gate.ts";
+import type { Judged } from "../session/judge.ts";
+import { RemoteSession } from "../session/remote.ts";
+import type { Admitted, ChannelCall, Gate, Incoming, Outcome, Refused } from "./gate.ts";
 
 /** Each part is digested alone, so that no text can move from one part to the next unnoticed. */
 async function digestOfParts(parts: (string | Uint8Array)[]): Promise<string> {
@@ -32,19 +32,19 @@ export class SessionGate implements Gate {
   readonly remote: RemoteSession;
   readonly token: Token;
   readonly patience: Patience;
-  /** The session has been asked something, which shows that it is alive. */
-  consulted = false;
   /** Whether the gateway could send the request through its channel again, once a person has approved. */
   resumable = true;
   readonly #context: Context;
-  readonly #request: Request;
+  readonly #request: Incoming;
+  /** The session has answered this request, which shows that it is alive. */
+  #consulted = false;
 
-  constructor(context: Context, remote: RemoteSession, token: Token, request: Request, patience: Patience) {
+  constructor(context: Context, token: Token, request: Incoming, patience: Patience) {
     this.session = token.session;
     this.file = context.file;
     this.env = context.env;
     this.waitUntil = context.waitUntil;
-    this.remote = remote;
+    this.remote = new RemoteSession(context.env, token.session);
     this.token = token;
     this.patience = patience;
     this.#context = context;
@@ -53,18 +53,30 @@ export class SessionGate implements Gate {
 
   expand = (template: string): string => expand(template, this.env);
 
+  /** With `fingerprint`, also that the token is the session's own. */
+  async confirmAlive(fingerprint?: string): Promise<void> {
+    if (this.#consulted && !fingerprint) return;
+    await this.remote.run("verify", this.session, fingerprint);
+    this.#consulted = true;
+  }
+
   async admit(call: ChannelCall): Promise<Admitted | Refused> {
     checkNesting(call.args);
     const judged = await this.#judge(call.tool, () => this.#admit(call));
-    const { decision, watch } = judged;
+    const { decision, awaited } = judged;
     if (isRefused(decision)) return refusalOf(judged);
     const masked = decision.verdict === "modify" ? decision.args : undefined;
-    return { admitted: true, call: judged.call, masked, watch, report: (outcome) => this.#report(judged, outcome) };
+    return {
+      admitted: true,
+      masked,
+      watch: awaited?.watch ?? "none",
+      report: (outcome) => this.#report(judged, outcome),
+    };
   }
 
   async lightUntrusted(source: string): Promise<void> {
     await this.remote.run("lightUntrusted", this.session, source);
-    this.consulted = true;
+    this.#consulted = true;
   }
 
   async propose(policy: JsonObject): Promise<Refused | undefined> {
@@ -77,26 +89,26 @@ export class SessionGate implements Gate {
     return this.remote.run("swap", this.session, key, expected, next);
   }
 
-  async #judge<T extends Judged>(tool: string, judge: () => Promise<T>): Promise<T> {
+  async #judge(tool: string, judge: () => Promise<Judged>): Promise<Judged> {
     const judged = await judgeOrHold(this.#context, this.remote, tool, this.patience, judge);
-    this.consulted = true;
+    this.#consulted = true;
     return judged;
   }
 
-  async #admit({ tool, args, legs, channel, envelope, body }: ChannelCall): Promise<JudgedCall> {
+  async #admit({ tool, args, legs, channel, envelope, body }: ChannelCall): Promise<Judged> {
     const call = { tool, args, legs, channel };
     const judged = await this.remote.run("admit", this.session, call);
     if (judged) return judged;
-    const whole = body ?? (this.#request.body ? undefined : new Uint8Array());
+    const whole = body ?? (this.#request.hasBody ? undefined : new Uint8Array());
     const sealed = whole && this.resumable ? await seal(this.#request, whole, this.token) : undefined;
     const enveloped = { ...call, envelope: await digestOfParts(envelope?.() ?? []) };
-    return (await this.remote.run("admit", this.session, enveloped, sealed)) as JudgedCall;
+    return (await this.remote.run("admit", this.session, enveloped, sealed)) as Judged;
   }
 
-  async #report({ call, watch }: JudgedCall, outcome: Outcome): Promise<Decision> {
-    if (watch === "none" || (watch === "blank" && !isPlainlyEmpty(outcome))) return ALLOW;
+  async #report({ awaited }: Judged, outcome: Outcome): Promise<Decision> {
+    if (!awaited || (awaited.watch === "blank" && !isPlainlyEmpty(outcome))) return ALLOW;
     const { content, error, status } = outcome;
-    const result = { type: "result", session: this.session, call, content, error, status } as const;
+    const result = { type: "result", session: this.session, call: awaited.call, content, error, status } as const;
     return (await this.remote.run("report", result)).decision;
   }
 }

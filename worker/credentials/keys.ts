@@ -26,6 +26,11 @@ function isKey(given: Uint8Array, key: unknown): boolean {
   return crypto.subtle.timingSafeEqual(sameLength ? wanted : given, given) && sameLength;
 }
 
+/** Only Cloudflare vouches for the header. Under `serve`, any caller could set it to get more guesses. */
+function addressOf({ headers }: Request, env: Env): string {
+  return env.TRIFENCE_LOCAL ? "" : (headers.get("cf-connecting-ip") ?? "");
+}
+
 function limitGuessing(address: string, right: boolean): void {
   const now = Date.now();
   let failed = failures.get(address);
@@ -45,8 +50,11 @@ export function requireKey(role: keyof typeof KEY_NAMES, request: Request, env: 
   const given = /^bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
   if (given !== undefined && !TOKEN.test(given)) {
     const bytes = encoder.encode(given);
-    const right = KEY_NAMES[role].some((name) => isKey(bytes, env[name]));
-    if (!right || given.length < LONG_KEY) limitGuessing(request.headers.get("cf-connecting-ip") ?? "", right);
+    const isOneOf = (names: string[]): boolean => names.some((name) => isKey(bytes, env[name]));
+    const right = isOneOf(KEY_NAMES[role]);
+    // The harness key on an operator's route is a mistake, and no guess.
+    const real = right || isOneOf(KEY_NAMES.harness);
+    if (!real || given.length < LONG_KEY) limitGuessing(addressOf(request, env), real);
     if (right) return;
   }
   throw new Problem(401, `This route needs the ${role} key (${KEY_NAMES[role][0]}), as "Authorization: Bearer".`);

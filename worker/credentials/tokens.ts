@@ -46,14 +46,14 @@ function basicLoginIn(header: string): string {
 }
 
 /** Finds the session token in whichever header or query field an SDK put it, and takes every copy off. */
-export function takeToken(request: Request): { token: Token | undefined; url: string; headers: Headers } {
+export function takeToken(request: Request): { token: Token | undefined; url: string; headers: Map<string, string> } {
   let token: Token | undefined;
-  const headers = new Headers();
-  for (const [name, value] of request.headers) {
+  const headers = new Map<string, string>();
+  request.headers.forEach((value, name) => {
     const found = tokenIn(value) ?? tokenIn(basicLoginIn(value));
-    if (!found) headers.append(name, value);
+    if (!found) headers.set(name, value);
     else if (!token || name === "authorization") token = found;
-  }
+  });
   const { url } = request;
   const query = url.indexOf("?") + 1;
   const inQuery = query > 0 ? tokenIn(url.slice(query)) : undefined;

@@ -1,7 +1,7 @@
 import { InputError, type JsonObject } from "../../core/index.ts";
 import { sentenceOn, type Approval, type Question } from "../approvals/approval.ts";
 import { unseal } from "../approvals/kept-request.ts";
-import { readObject } from "../body.ts";
+import { parseObject, readBytes } from "../body.ts";
 import type { SessionGate } from "../channels/session-gate.ts";
 import { directoryOf } from "../directory.ts";
 import type { Context, Env } from "../env.ts";
@@ -9,7 +9,7 @@ import { Problem } from "../problem.ts";
 import { RemoteSession } from "../session/remote.ts";
 import { countIn, unlessGone } from "./lists.ts";
 
-const APPROVALS_PER_PAGE = 100;
+const APPROVALS_PER_PAGE = 250;
 const CHARACTERS_PER_PAGE = 8_000_000;
 
 function standingOf({ id, session, status, created, expires }: Approval): JsonObject {
@@ -27,9 +27,14 @@ async function holderOf(env: Env, approval: string): Promise<RemoteSession> {
   return new RemoteSession(env, root);
 }
 
-export async function listApprovals(request: Request, { env }: Context): Promise<Response> {
+interface Page {
+  approvals: JsonObject[];
+  next: number | null;
+}
+
+async function pageAfter(position: number, env: Env): Promise<Page> {
   const directory = directoryOf(env);
-  const listed = await directory.pendingApprovals(countIn(request, "cursor") ?? 0, APPROVALS_PER_PAGE + 1);
+  const listed = await directory.pendingApprovals(position, APPROVALS_PER_PAGE + 1);
   let characters = 0;
   const page = listed
     .slice(0, APPROVALS_PER_PAGE)
@@ -39,8 +44,14 @@ export async function listApprovals(request: Request, { env }: Context): Promise
   );
   const ended = page.filter((_listed, nth) => found[nth]?.[0].status !== "pending").map(({ id }) => id);
   if (ended.length > 0) await directory.settle(ended);
-  const approvals = found.flatMap((one) => (one?.[0].status === "pending" ? [shown(one)] : []));
-  return Response.json({ approvals, next: listed.length > page.length ? page.at(-1)?.position : null });
+  const next = listed.length > page.length ? (page.at(-1)?.position ?? null) : null;
+  // Those that have ended must not push a pending one off the page.
+  if (ended.length > 0 && next !== null) return pageAfter(position, env);
+  return { approvals: found.flatMap((one) => (one?.[0].status === "pending" ? [shown(one)] : [])), next };
+}
+
+export async function listApprovals(request: Request, { env }: Context): Promise<Response> {
+  return Response.json(await pageAfter(countIn(request, "cursor") ?? 0, env));
 }
 
 export async function showApproval(_request: Request, { env }: Context, id: string): Promise<Response> {
@@ -48,7 +59,7 @@ export async function showApproval(_request: Request, { env }: Context, id: stri
 }
 
 export async function answerApproval(request: Request, { env }: Context, id: string): Promise<Response> {
-  const { approve } = await readObject(request);
+  const { approve } = parseObject(await readBytes(request));
   if (typeof approve !== "boolean") throw new InputError('"approve" must be true or false.');
   const approval = await (await holderOf(env, id)).run("answer", id, approve);
   await directoryOf(env).settle([id]);

@@ -1,7 +1,7 @@
 import { InputError, parseEvent } from "../../core/index.ts";
 import type { CallEvent, JsonObject, PromptEvent, ResultEvent } from "../../core/index.ts";
 import { fieldsOf, judgeOrHold, patienceOf } from "../approvals/hold.ts";
-import { readObject } from "../body.ts";
+import { parseObject, readBytes } from "../body.ts";
 import { rootOf } from "../credentials/tokens.ts";
 import type { Context } from "../env.ts";
 import { CHANNEL_CALL } from "../session/judge.ts";
@@ -33,8 +33,10 @@ function parseReport(body: JsonObject, session: string): PromptEvent | CallEvent
 
 export async function reportEvent(request: Request, context: Context, id: string): Promise<Response> {
   const session = new RemoteSession(context.env, id);
-  const event = parseReport(await readObject(request), id);
+  const event = parseReport(parseObject(await readBytes(request)), id);
   const tool = event.type === "call" ? event.tool : event.type;
   const judged = await judgeOrHold(context, session, tool, patienceOf(request), () => session.run("report", event));
-  return Response.json(fieldsOf(judged), { headers: judged.watch ? { "trifence-watch": judged.watch } : {} });
+  const headers: Record<string, string> = { "content-type": "application/json" };
+  if (event.type === "call") headers["trifence-watch"] = judged.awaited?.watch ?? "none";
+  return new Response(JSON.stringify(fieldsOf(judged)), { headers });
 }

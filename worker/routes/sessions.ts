@@ -1,6 +1,6 @@
 import { InputError, parseEvent, type JsonObject, type PromptEvent, type SessionEvent } from "../../core/index.ts";
 import { suggest } from "../../core/policy-file/fields.ts";
-import { readObject } from "../body.ts";
+import { parseObject, readBytes } from "../body.ts";
 import { rememberToken } from "../channels/agent.ts";
 import { fingerprintOf, newToken, subAgentOf } from "../credentials/tokens.ts";
 import { directoryOf } from "../directory.ts";
@@ -30,7 +30,7 @@ function parseOpening(body: JsonObject): [SessionEvent, PromptEvent] {
 }
 
 export async function openSession(request: Request, { env }: Context): Promise<Response> {
-  const [opening, prompt] = parseOpening(await readObject(request));
+  const [opening, prompt] = parseOpening(parseObject(await readBytes(request)));
   const { parent } = opening;
   const tree = new RemoteSession(env, parent ?? env.TRIFENCE_SESSIONS.newUniqueId().toString());
   const session = parent ? subAgentOf(parent) : tree.id;
@@ -59,7 +59,14 @@ export async function showSession(request: Request, { env }: Context, id: string
   const [page, summary] = await Promise.all([session.run("page", id, from), session.run("summary", id)]);
   const timeline = page.map((text, nth) => {
     const { time, event, change, decision = { verdict: "allow" } } = JSON.parse(text) as Entry;
-    return { position: from + nth, time: new Date(time).toISOString(), event, legs: change.call?.legs, decision };
+    const shown = event.type === "session" && event.vars ? { ...event, vars: summary.vars } : event;
+    return {
+      position: from + nth,
+      time: new Date(time).toISOString(),
+      event: shown,
+      legs: change.call?.legs,
+      decision,
+    };
   });
   const end = from + page.length;
   return Response.json({ ...summary, timeline, next: end < summary.events ? end : null });

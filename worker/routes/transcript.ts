@@ -15,7 +15,7 @@ function eventsUnder(file: PolicyFile, mask: Mask): (entry: Entry) => Event {
   const state = newState();
   let anyMasked = false;
   return ({ event: stored, change, masked, decision = ALLOW }) => {
-    // Conditions need `vars` as they were given, so those are masked only on the way out.
+    // The `vars` that conditions read are stored as they were given.
     const event = stored.type === "session" ? mask(stored) : stored;
     anyMasked ||= masked === true || event !== stored;
     let step = decide(file, state, event);

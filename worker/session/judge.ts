@@ -12,6 +12,7 @@ import {
   type PromptEvent,
   type ResultEvent,
   type Ruling,
+  type SessionEvent,
   type Step,
   type Watch,
 } from "../../core/index.ts";
@@ -34,14 +35,12 @@ export interface Judged {
   /** What would have been enforced, if the gateway were not just observing. */
   observed?: Ruling;
   approval?: Approval;
-  /** For a call: how much of its result the session needs. */
-  watch?: Watch;
+  /** For a call whose result the session needs: its id, and how much of the result. */
+  awaited?: { call: string; watch: Exclude<Watch, "none"> };
 }
 
-export interface JudgedCall extends Judged {
-  call: string;
-  watch: Watch;
-}
+/** An event may go on, and that is all. */
+export const PASSED: Judged = { decision: ALLOW };
 
 /** Takes each event through the engine, the log and the approvals, with nothing awaited in between. */
 export class Judge {
@@ -59,28 +58,36 @@ export class Judge {
     this.#observing = file.gateway.observe === true;
   }
 
+  session(event: SessionEvent): void {
+    this.#log.append(
+      decide(this.#file, this.#log.state, { ...event, vars: event.vars && this.#mask.vars(event.vars) }),
+    );
+  }
+
   prompt(event: PromptEvent): Judged {
     // A policy may keep a prompt's text in its state.
     const text = event.text && this.#mask.own(event.text);
     this.#log.append(decide(this.#file, this.#log.state, { ...event, text }));
-    return { decision: ALLOW };
+    return PASSED;
   }
 
-  /** Gives nothing, and records nothing, if an approval is involved and the channel has yet to supply its envelope. */
-  call(event: CallEvent, sealed?: Uint8Array): JudgedCall | undefined {
+  /** Gives null, and records nothing, if an approval is involved and the channel has yet to supply its envelope. */
+  call(event: CallEvent, sealed?: Uint8Array): Judged | null {
     const { state } = this.#log;
     if (this.#observing) event.observed = true;
     const step = decide(this.#file, state, event);
     const { decision, change } = step;
     const held = decision.verdict === "ask" && !this.#observing;
-    if ((held || change.spent) && event.channel && !event.envelope) return undefined;
+    if ((held || change.spent) && event.channel && !event.envelope) return null;
     // With `private` lit for good, an empty result has nothing to withdraw.
     const watch = step.watch === "blank" && state.private ? "none" : step.watch;
     this.#log.append(step);
     if (change.spent) this.#approvals.use(change.spent);
     const approval = held ? this.#hold(event, change.call as Call, decision, sealed) : undefined;
     this.#announce(step, event.id, approval);
-    return { ...this.#enforced(decision), approval, call: event.id, watch };
+    const judged = this.#enforced(decision);
+    if (watch !== "none") return { ...judged, awaited: { call: event.id, watch } };
+    return approval ? { ...judged, approval } : judged;
   }
 
   result(event: ResultEvent): Judged {
@@ -99,7 +106,7 @@ export class Judge {
     const entry = parsePolicyEntry(policy);
     const text = canonicalJson(entry);
     if (text.length > LONGEST_PROPOSAL) throw new Problem(413, `A policy is at most ${LONGEST_PROPOSAL} characters.`);
-    if (this.#log.state.added.some((added) => canonicalJson(added) === text)) return { decision: ALLOW };
+    if (this.#log.state.added.some((added) => canonicalJson(added) === text)) return PASSED;
     if (this.#mask(entry) !== entry) throw new Problem(400, "A proposed policy cannot hold a credential.");
     // Throws if the session has no room for another.
     decide(this.#file, this.#log.state, { type: "policy", session, policy });
@@ -115,7 +122,8 @@ export class Judge {
   }
 
   #enforced(decision: Decision): Judged {
-    return this.#observing && decision.verdict !== "allow" ? { decision: ALLOW, observed: decision } : { decision };
+    if (decision.verdict === "allow") return PASSED;
+    return this.#observing ? { decision: ALLOW, observed: decision } : { decision };
   }
 
   #hold(event: CallEvent, call: Call, ruling: Ruling, sealed: Uint8Array | undefined): Approval | undefined {

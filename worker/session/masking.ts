@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
-import { isObject, maskSecrets, type PolicyFile } from "../../core/index.ts";
+import { isObject, maskSecrets, type JsonObject, type PolicyFile } from "../../core/index.ts";
 import { secretNamesIn } from "../../core/policy-file/gateway-settings.ts";
+import { isCredentialField } from "../credentials/in-query.ts";
 import { KEY_NAMES } from "../credentials/keys.ts";
 import { TOKEN } from "../credentials/tokens.ts";
 import type { Env } from "../env.ts";
@@ -8,12 +9,17 @@ import type { Env } from "../env.ts";
 /** Shorter values, such as a port, would match ordinary text. */
 const SHORTEST_SECRET = 6;
 const MASK = "[redacted secret]";
+const QUERY_FIELD = /([?&])([\w-]{1,40})=([^\s&#"'<>]*)/g;
+/** A condition reads one of `vars` by name, or else may read any. */
+const VARS_READ = /\bvars(?:\.(\w+)(?![\w(])|(?=\s*[.[)]))|\bin\s+vars\b/g;
 
 export interface Mask {
   /** Gives a JSON value with its credentials masked, or the very same value if it has none. */
   <T>(value: T): T;
   /** Masks only those that the core could not recognise: session tokens, and the gateway's keys and secrets. */
   own(text: string): string;
+  /** Masks all but those that the policy file reads, since its conditions need them as they were given. */
+  vars(vars: JsonObject): JsonObject;
 }
 
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
@@ -21,6 +27,22 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change)]));
+}
+
+/** A request's fields follow its `url` among a call's arguments, so a value that was found there is masked again. */
+function maskQueries(value: unknown): unknown {
+  const found = new Set<string | null>();
+  const maskField = (field: string, before: string, name: string, secret: string): string => {
+    if (secret.length < SHORTEST_SECRET || secret.startsWith("[redacted") || !isCredentialField(name)) return field;
+    found.add(new URLSearchParams(field).get(name));
+    return `${before}${name}=${MASK}`;
+  };
+  return mapStrings(value, (text) => (found.has(text) ? MASK : text.replaceAll(QUERY_FIELD, maskField)));
+}
+
+function varsReadBy({ sources }: PolicyFile, vars: JsonObject): JsonObject {
+  const names = new Set(Array.from([...sources.values()].join("\n").matchAll(VARS_READ), ([, name]) => name));
+  return names.has(undefined) ? vars : Object.fromEntries(Object.entries(vars).filter(([name]) => names.has(name)));
 }
 
 export function compileMask(file: PolicyFile, env: Env, salt: string): Mask {
@@ -33,11 +55,21 @@ export function compileMask(file: PolicyFile, env: Env, salt: string): Mask {
   const maskOwn = (text: string): string =>
     secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text.replaceAll(tokens, MASK));
 
+  const ownInJson = ["tf_", ...secrets.map((secret) => JSON.stringify(secret).slice(1, -1))];
+
   const mask = <T>(value: T): T => {
-    const masked = JSON.stringify(maskSecrets(mapStrings(value, maskOwn)));
-    if (!masked.includes(MASK) || masked === JSON.stringify(value)) return value;
+    // Most values hold none, and one search of their JSON saves a copy.
+    const json = JSON.stringify(value);
+    let rest: unknown = ownInJson.some((own) => json.includes(own)) ? mapStrings(value, maskOwn) : value;
+    if (json.includes("=")) rest = maskQueries(rest);
+    const masked = JSON.stringify(maskSecrets(rest));
+    if (masked === json || !masked.includes(MASK)) return value;
     // The tag keeps two calls that differ only in a credential apart, for policies that look for repeats.
     return JSON.parse(masked.replaceAll(MASK, `[redacted:${digestOf([salt, value]).slice(0, 8)}]`)) as T;
   };
-  return Object.assign(mask, { own: maskOwn });
+  const maskVars = (vars: JsonObject): JsonObject => {
+    const masked = mask(vars);
+    return masked === vars ? vars : { ...masked, ...varsReadBy(file, vars) };
+  };
+  return Object.assign(mask, { own: maskOwn, vars: maskVars });
 }

@@ -5,13 +5,17 @@ import type { Approval } from "../approvals/approval.ts";
 import { directoryOf } from "../directory.ts";
 import type { Env } from "../env.ts";
 import { Problem, problemOf } from "../problem.ts";
+import { PASSED } from "./judge.ts";
 import { Store } from "./store.ts";
 import { SessionTree } from "./tree.ts";
 
 export type Method = keyof SessionTree;
 
-/** An error loses its class on the way between objects, so a `Problem` travels as data. */
-export type Reply = { value: unknown } | { problem: ConstructorParameters<typeof Problem> };
+/**
+ * An error loses its class on the way between objects, so a `Problem` travels as data. `PASSED`, the usual reply,
+ * travels as nothing, since the runtime takes as long to send any value back as the session takes to judge a call.
+ */
+export type Reply = { value: unknown } | { problem: ConstructorParameters<typeof Problem> } | undefined;
 
 /** The Durable Object of one session tree. It adds to `SessionTree` what has to wait: loading, timers and alarms. */
 export abstract class SessionObject extends DurableObject<Env> {
@@ -29,7 +33,7 @@ export abstract class SessionObject extends DurableObject<Env> {
       if (method === "open" || method === "revoke") {
         await this.ctx.storage.setAlarm((value as number) + limitsOf(file.gateway).retention);
       }
-      return { value };
+      return value === PASSED ? undefined : { value };
     } catch (error) {
       // A write may have failed half-way, so the next request starts again from what is stored.
       if (!(error instanceof Problem)) this.#tree = undefined;
@@ -45,7 +49,7 @@ export abstract class SessionObject extends DurableObject<Env> {
     this.#waiters.add(waiter);
     try {
       const reply = await this.run("approval", id, session);
-      const approval = "value" in reply ? (reply.value as Approval) : undefined;
+      const approval = reply && "value" in reply ? (reply.value as Approval) : undefined;
       if (approval?.status !== "pending" || milliseconds <= 0) return reply;
       const timer = setTimeout(waiter.wake, Math.min(milliseconds, approval.expires - Date.now() + 1));
       await changed;

@@ -2,10 +2,12 @@ import type { Approval } from "../approvals/approval.ts";
 import { rootOf } from "../credentials/tokens.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
+import { PASSED } from "./judge.ts";
 import type { Method, Reply, SessionObject } from "./object.ts";
 import { noSession, type SessionTree } from "./tree.ts";
 
 function valueOf(reply: Reply): unknown {
+  if (reply === undefined) return PASSED;
   if ("problem" in reply) throw new Problem(...reply.problem);
   return reply.value;
 }

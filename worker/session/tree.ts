@@ -1,4 +1,4 @@
-import { decide, Session, type CallEvent, type JsonObject, type PolicyFile } from "../../core/index.ts";
+import { Session, type CallEvent, type JsonObject, type PolicyFile } from "../../core/index.ts";
 import type { PromptEvent, ResultEvent, SessionEvent } from "../../core/index.ts";
 import { limitsOf, type Limits } from "../../core/policy-file/gateway-settings.ts";
 import type { Approval, Question } from "../approvals/approval.ts";
@@ -7,9 +7,9 @@ import { randomHex } from "../credentials/tokens.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
 import { Approvals } from "./approvals.ts";
-import { Judge, type Judged, type JudgedCall } from "./judge.ts";
+import { Judge, type Judged } from "./judge.ts";
 import { Log } from "./log.ts";
-import { compileMask } from "./masking.ts";
+import { compileMask, type Mask } from "./masking.ts";
 import type { Store } from "./store.ts";
 import type { Summary } from "./summary.ts";
 
@@ -30,6 +30,7 @@ export class SessionTree {
   readonly #log: Log;
   readonly #approvals: Approvals;
   readonly #judge: Judge;
+  readonly #mask: Mask;
   readonly #salt: string;
   readonly #members = new Set<string>();
   #life: Life | undefined;
@@ -40,10 +41,10 @@ export class SessionTree {
     this.#limits = limitsOf(file.gateway);
     this.#life = store.read<Life>("life");
     this.#salt = this.#life?.salt ?? randomHex(16);
-    const mask = compileMask(file, env, this.#salt);
-    this.#log = new Log(store, mask);
+    this.#mask = compileMask(file, env, this.#salt);
+    this.#log = new Log(store, this.#mask);
     this.#approvals = new Approvals(store, this.#log, file, approvalChanged);
-    this.#judge = new Judge(file, this.#log, this.#approvals, mask);
+    this.#judge = new Judge(file, this.#log, this.#approvals, this.#mask);
   }
 
   /** Gives the time at which the tree expires. */
@@ -54,7 +55,7 @@ export class SessionTree {
     this.#store.atomically(() => {
       if (!this.#life) this.#store.write("life", life);
       this.#store.write(`member/${event.session}`, fingerprint);
-      this.#log.append(decide(this.#file, this.#log.state, event));
+      this.#judge.session(event);
       if (prompt) this.#judge.prompt(prompt);
     });
     this.#life = life;
@@ -67,7 +68,7 @@ export class SessionTree {
     this.#enter(session);
   }
 
-  admit(session: string, call: Admission, sealed?: Uint8Array): JudgedCall | undefined {
+  admit(session: string, call: Admission, sealed?: Uint8Array): Judged | null {
     this.#enterToAdd(session);
     return this.#judge.call({ type: "call", session, id: `gw-${this.#log.length}`, ...call }, sealed);
   }
@@ -75,7 +76,7 @@ export class SessionTree {
   report(event: PromptEvent | CallEvent | ResultEvent): Judged {
     if (event.type === "result") this.#enter(event.session);
     else this.#enterToAdd(event.session);
-    if (event.type === "call") return this.#judge.call(event) as JudgedCall;
+    if (event.type === "call") return this.#judge.call(event) as Judged;
     return event.type === "result" ? this.#judge.result(event) : this.#judge.prompt(event);
   }
 
@@ -143,7 +144,7 @@ export class SessionTree {
       opened: new Date(life.opened).toISOString(),
       ends: new Date(life.ends).toISOString(),
       intent: view.intent ?? null,
-      vars: view.vars,
+      vars: this.#mask(view.vars),
       legs: { untrusted: view.untrusted ?? null, private: view.private ?? null },
       scores: scoresOf(view),
       added_policies: state.added,

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../../core/index.ts";
-import { checkNesting, readBytes } from "../../body.ts";
+import { checkNesting } from "../../body.ts";
 import { Problem } from "../../problem.ts";
 import { withDeadline } from "../far-end/deadline.ts";
-import type { Channel, Gate } from "../gate.ts";
+import type { Channel, Gate, Incoming } from "../gate.ts";
 import { parseJson } from "../json.ts";
 import { refuseUnmasked } from "../uploads.ts";
 import { TOOL, applyMasks, argumentsOf, slipsPastLabel } from "./call.ts";
@@ -23,8 +23,8 @@ function senderOf(gate: Gate, requested: string | undefined, transport: Transpor
   return configured ? sender : { address: sender.address };
 }
 
-async function sendMail(request: Request, gate: Gate): Promise<JsonObject> {
-  const body = await readBytes(request);
+async function sendMail(request: Incoming, gate: Gate): Promise<JsonObject> {
+  const body = await request.bytes();
   const json = parseJson(decoder.decode(body));
   if (json === undefined) throw new Problem(400, "The body must be JSON: {to, subject, text}.");
   checkNesting(json);
@@ -35,7 +35,7 @@ async function sendMail(request: Request, gate: Gate): Promise<JsonObject> {
   const note = transport.name === "outbox" && { outbox: true, note: OUTBOX_NOTE };
 
   const header = request.headers.get("idempotency-key");
-  const key = header === null ? undefined : new IdempotencyKey(gate, header, json);
+  const key = header === undefined ? undefined : new IdempotencyKey(gate, header, json);
   const sentId = await key?.sentId();
   if (sentId !== undefined) return { id: sentId, ...note };
 

@@ -48,11 +48,12 @@ async function wholeIfPrompt(body: ReadableStream): Promise<Received["body"]> {
   }
 }
 
-export async function receive(response: Response): Promise<Received> {
+/** `unread`: nothing will look at the body, so if its length shows the agent a break, it stays a stream. */
+export async function receive(response: Response, unread = false): Promise<Received> {
   const { body } = response;
   if (!body) return { response, body: new Uint8Array() };
   const length = lengthOf(response);
-  if (length <= SHORT_REPLY) return { response, body: await response.bytes() };
+  if (length <= SHORT_REPLY && !unread) return { response, body: await response.bytes() };
   return { response, body: length < Infinity || isEventStream(response) ? body : await wholeIfPrompt(body) };
 }
 

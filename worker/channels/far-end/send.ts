@@ -7,6 +7,13 @@ import type { Secrets } from "./secrets.ts";
 
 export type Network = Pick<Fetcher, "fetch">;
 
+interface FarEnd {
+  network: Network;
+  secrets: Secrets;
+  /** Its reply will be passed on without a look at the body. */
+  unread?: boolean;
+}
+
 /** The runtime calls each of these an internal error, and puts the real cause in its log. */
 const UNNAMED_CAUSE = "its name did not resolve to an allowed address, TLS failed, or its reply was not HTTP";
 
@@ -14,8 +21,7 @@ const UNNAMED_CAUSE = "its name did not resolve to an allowed address, TLS faile
 export function send(
   url: URL,
   { method, headers, body }: RequestInit,
-  network: Network,
-  secrets: Secrets,
+  { network, secrets, unread }: FarEnd,
   { file }: Gate,
 ): Promise<Received> {
   const { host } = url;
@@ -31,6 +37,6 @@ export function send(
   return withDeadline(
     file,
     host,
-    sent.then((response) => receive(response).catch(failMidway), fail),
+    sent.then((response) => receive(response, unread).catch(failMidway), fail),
   );
 }

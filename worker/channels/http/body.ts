@@ -1,5 +1,6 @@
 import { checkNesting } from "../../body.ts";
 import { Problem } from "../../problem.ts";
+import type { Incoming } from "../gate.ts";
 import { isJsonType, parseJson, repeatsKey } from "../json.ts";
 import { LONGEST_INSPECTED_TEXT, inspect, type Upload } from "../uploads.ts";
 
@@ -47,7 +48,7 @@ async function multipartBody(bytes: Uint8Array, type: string): Promise<Body> {
 }
 
 /** Many servers pay no heed to Content-Type, so a body has fields if either its type or its look says so. */
-export async function parseBody(bytes: Uint8Array, headers: Headers): Promise<Body | undefined> {
+export async function parseBody(bytes: Uint8Array, headers: Incoming["headers"]): Promise<Body | undefined> {
   if (bytes.length === 0) return undefined;
   const type = headers.get("content-type") ?? "";
   if ((headers.get("content-encoding") ?? "identity") !== "identity") {

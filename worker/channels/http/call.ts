@@ -1,6 +1,7 @@
 import { parseDestinations } from "../../../core/destinations/destination.ts";
 import { LEGS, maskSecrets, type Leg, type PolicyFile } from "../../../core/index.ts";
 import type { Case } from "../../../core/labels/labels.ts";
+import { isCredentialField } from "../../credentials/in-query.ts";
 import { refuseUnmasked } from "../uploads.ts";
 import { argumentsOf, type Arguments } from "./arguments.ts";
 import { uploadsOf } from "./body.ts";
@@ -20,13 +21,11 @@ export interface HttpCall {
   urlIsField: boolean;
 }
 
-const CREDENTIAL_FIELD = /^(?:token|sig|signature)$|[-_](?:signature|credential)$/i;
-
 function carriesCredentials({ url, headers }: Outgoing): boolean {
   if (Object.keys(headers).some(isCredentialHeader)) return true;
   if (!url.search) return false;
   const query = Object.fromEntries(url.searchParams);
-  if (Object.keys(query).some((name) => CREDENTIAL_FIELD.test(name))) return true;
+  if (Object.keys(query).some(isCredentialField)) return true;
   return JSON.stringify(maskSecrets(query)) !== JSON.stringify(query);
 }
 

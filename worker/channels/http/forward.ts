@@ -1,9 +1,8 @@
-import { readBytes } from "../../body.ts";
 import { Problem } from "../../problem.ts";
 import { discard } from "../far-end/received.ts";
 import { NO_SECRETS, type Secrets } from "../far-end/secrets.ts";
 import { send, type Network } from "../far-end/send.ts";
-import type { Gate } from "../gate.ts";
+import type { Gate, Incoming } from "../gate.ts";
 import { withoutAgentCredentials } from "./agent-credentials.ts";
 import type { Arguments } from "./arguments.ts";
 import { contentsOf, parseBody, payloadOf } from "./body.ts";
@@ -18,6 +17,7 @@ import { siteMapOf, type SiteMap } from "./site-map.ts";
 import { isUnder, withCredentials, type Upstream } from "./upstream.ts";
 
 const MOST_REDIRECTS = 10;
+const NO_BYTES = new Uint8Array();
 
 /** One request on the way to a reply: the agent's own, or one that a redirect asked for. */
 interface Hop {
@@ -64,20 +64,18 @@ async function take(hop: Hop, map: SiteMap, gate: Gate): Promise<[Arrival, Outgo
   }
   const request = admitted.masked ? applyMasks(judged, call, admitted.masked as Arguments) : judged;
   const { url: to, method, headers, body } = upstream ? withCredentials(request, upstream) : request;
-  const received = await send(to, { method, headers, body: payloadOf(body) }, network, secrets, gate);
+  const unread = admitted.watch === "none" && secrets.isEmpty;
+  const received = await send(to, { method, headers, body: payloadOf(body) }, { network, secrets, unread }, gate);
   return [{ ...received, host: url.host, admitted, secrets, isHead: method === "HEAD" }, request];
 }
 
 /** Sends the agent's request to `url`, and follows redirects. Each hop is a call of its own. */
-export async function forward(incoming: Request, url: URL, gate: Gate, upstream?: Upstream): Promise<Response> {
+export async function forward(incoming: Incoming, url: URL, gate: Gate, upstream?: Upstream): Promise<Response> {
   const { method } = incoming;
   if (method === "TRACE") throw new Problem(405, "TRACE is not forwarded, since it echoes credentials.");
   const map = siteMapOf(gate);
   const headers = { ...forwardedHeaders(incoming), ...takeLogin(url) };
-  const received = incoming.body ? await readBytes(incoming) : new Uint8Array();
-  if (received.length > 0 && (method === "GET" || method === "HEAD")) {
-    throw new Problem(400, `A ${method} request cannot have a body. Use the query, or POST.`);
-  }
+  const received = incoming.hasBody ? await incoming.bytes() : NO_BYTES;
   const request = { method, url, headers, body: await parseBody(received, incoming.headers) };
 
   let hop: Hop = { request, upstream, secrets: map.secrets.get(url.origin) ?? NO_SECRETS, redirects: 0, received };

@@ -1,5 +1,6 @@
 import { Problem } from "../../problem.ts";
 import { toBase64 } from "../base64.ts";
+import type { Incoming } from "../gate.ts";
 import type { Body } from "./body.ts";
 import { originOf } from "./origins.ts";
 import { percentDecode } from "./spellings.ts";
@@ -35,7 +36,7 @@ function withoutHomePage(userAgent: string): string {
   return userAgent.replaceAll(/ ?\([^()]*\)/g, (comment) => (comment.includes("://") ? "" : comment));
 }
 
-export function forwardedHeaders({ method, headers }: Request): Outgoing["headers"] {
+export function forwardedHeaders({ method, headers }: Incoming): Outgoing["headers"] {
   const forwarded: [string, string][] = [];
   headers.forEach((value, name) => {
     // Some servers read an underscore in a header's name as a hyphen.

@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import type { Channel } from "../gate.ts";
+import type { Channel, Incoming } from "../gate.ts";
 import { forward } from "./forward.ts";
 import { parseWebUrl } from "./outgoing.ts";
 import { siteMapOf } from "./site-map.ts";
@@ -20,7 +20,7 @@ function relink({ headers }: Response, { base }: Upstream, ours: string): void {
 }
 
 /** Octokit takes a type that it did not ask for as bytes, and shows no reason, unless the type has a charset. */
-function legible(error: unknown, { headers }: Request): Response {
+function legible(error: unknown, { headers }: Incoming): Response {
   const takesAnything = /\*\/\*|problem/.test(headers.get("accept") ?? "*/*");
   if (takesAnything || !(error instanceof Problem && error.fields.verdict)) throw error;
   const response = error.toResponse();

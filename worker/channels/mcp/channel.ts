@@ -1,6 +1,5 @@
-import { readBytes } from "../../body.ts";
 import { KEY_NAMES } from "../../credentials/keys.ts";
-import type { Channel, Gate } from "../gate.ts";
+import type { Channel, Gate, Incoming } from "../gate.ts";
 import { Connection } from "./connection.ts";
 import { judgeFromClient } from "./from-client.ts";
 import type { Guard } from "./guard.ts";
@@ -28,7 +27,7 @@ function faultOf(error: RpcError, message: Message | undefined): Response {
   return respond(error.toResponse(message.id), BAD_REQUESTS.includes(error.code) ? 400 : isNotFound ? 404 : 200);
 }
 
-function guardOf(gate: Gate, { name, labels }: Server, { headers }: Request, body: Uint8Array | undefined): Guard {
+function guardOf(gate: Gate, { name, labels }: Server, { headers }: Incoming, body: Uint8Array | undefined): Guard {
   const keys = KEY_NAMES.operator.map((name) => gate.env[name]).filter((key): key is string => Boolean(key));
   return {
     server: name,
@@ -41,7 +40,7 @@ function guardOf(gate: Gate, { name, labels }: Server, { headers }: Request, bod
   };
 }
 
-function connect(request: Request, gate: Gate, name: string, body?: Uint8Array): Connection {
+function connect(request: Incoming, gate: Gate, name: string, body?: Uint8Array): Connection {
   const server = serverNamed(name, gate);
   return new Connection(request, gate, server, guardOf(gate, server, request, body));
 }
@@ -65,7 +64,7 @@ export const mcpChannel: Channel = async (request, gate, server) => {
       if (request.method === "DELETE") return await connect(request, gate, server).end();
       return notAllowed("GET, POST, DELETE");
     }
-    const body = await readBytes(request);
+    const body = await request.bytes();
     const connection = server === POLICY_SERVER ? undefined : connect(request, gate, server, body);
     message = parseFromClient(decoder.decode(body));
     checkHeaders(request.headers, message);

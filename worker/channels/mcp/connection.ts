@@ -3,7 +3,7 @@ import { rewound, type Chunks } from "../far-end/chunks.ts";
 import { withDeadline } from "../far-end/deadline.ts";
 import { chunksOf, discard, isEventStream, type Received } from "../far-end/received.ts";
 import { send } from "../far-end/send.ts";
-import type { Gate } from "../gate.ts";
+import type { Gate, Incoming } from "../gate.ts";
 import type { Exchange, Guard } from "./guard.ts";
 import { knownRevision } from "./handshake.ts";
 import { REVISION_HEADER, routingHeaders } from "./headers.ts";
@@ -30,12 +30,12 @@ async function statusOf(reply: Received): Promise<number> {
 /** One agent's request to one server. No header crosses in either direction unless it is named here. */
 export class Connection {
   readonly guard: Guard;
-  readonly #given: Headers;
+  readonly #given: Incoming["headers"];
   readonly #headers: Record<string, string> = {};
   readonly #server: Server;
   readonly #gate: Gate;
 
-  constructor(request: Request, gate: Gate, server: Server, guard: Guard) {
+  constructor(request: Incoming, gate: Gate, server: Server, guard: Guard) {
     this.guard = guard;
     this.#given = request.headers;
     this.#server = server;
@@ -118,10 +118,11 @@ export class Connection {
     const accept = method === "GET" ? EVENT_STREAM : `${JSON_TYPE}, ${EVENT_STREAM}`;
     const headers: Record<string, string> = { ...this.#server.headers, ...this.#headers, accept, ...more };
     const revision = this.#given.get(REVISION_HEADER);
-    if (revision !== null && message?.method !== "initialize") headers[REVISION_HEADER] = knownRevision(revision);
+    if (revision !== undefined && message?.method !== "initialize") headers[REVISION_HEADER] = knownRevision(revision);
     if (message) headers["content-type"] = JSON_TYPE;
     const body = message && writeToServer(message);
-    const reply = await send(url, { method, headers, body }, globalThis, secrets, this.#gate);
+    await this.#gate.confirmAlive();
+    const reply = await send(url, { method, headers, body }, { network: globalThis, secrets }, this.#gate);
     const fault = this.#faultOf(reply.response.status);
     if (fault) {
       await discard(reply);

@@ -1,5 +1,6 @@
 import { isObject } from "../../../core/json.ts";
 import { fromBase64, toBase64 } from "../base64.ts";
+import type { Incoming } from "../gate.ts";
 import { META, isStateless, knownRevision, metaOf } from "./handshake.ts";
 import { CODES, RpcError, type Message, type RpcRequest } from "./message.ts";
 
@@ -46,12 +47,12 @@ function mirrorable(given: unknown, sent: unknown, found = new Map<string, unkno
 }
 
 /** Throws an `RpcError` if a header says what the body does not. */
-export function checkHeaders(headers: Headers, message: Message): void {
+export function checkHeaders(headers: Incoming["headers"], message: Message): void {
   const revision = headers.get(REVISION_HEADER);
-  if (revision !== null && message.method !== "initialize") knownRevision(revision);
+  if (revision !== undefined && message.method !== "initialize") knownRevision(revision);
   if (message.method === undefined) return;
   const inBody = metaOf(message.params)[META.revision];
-  if (revision !== null && inBody !== undefined && revision !== inBody) mismatch(REVISION_HEADER);
+  if (revision !== undefined && inBody !== undefined && revision !== inBody) mismatch(REVISION_HEADER);
   let values: Map<string, unknown> | undefined;
   for (const [header, value] of headers) {
     if (header === "mcp-method" && value !== message.method) mismatch(header);
@@ -64,7 +65,11 @@ export function checkHeaders(headers: Headers, message: Message): void {
   }
 }
 
-export function routingHeaders(given: Headers, request: RpcRequest, sent: RpcRequest): Record<string, string> {
+export function routingHeaders(
+  given: Incoming["headers"],
+  request: RpcRequest,
+  sent: RpcRequest,
+): Record<string, string> {
   if (!isStateless(sent)) return {};
   const headers: Record<string, string> = {
     [REVISION_HEADER]: knownRevision(metaOf(sent.params)[META.revision]),
@@ -83,6 +88,6 @@ export function routingHeaders(given: Headers, request: RpcRequest, sent: RpcReq
 }
 
 /** Their values come from the arguments, so only their names add to what a call sends. */
-export function paramHeaderNames(headers: Headers): string {
+export function paramHeaderNames(headers: Incoming["headers"]): string {
   return [...headers.keys()].filter((header) => header.startsWith(PARAM_PREFIX)).join();
 }

@@ -433,6 +433,13 @@ describe("a reply", () => {
     expect(await litLegs(session)).toEqual(path === "/help/x" ? [] : ["private"]);
   });
 
+  test("that is short and breaks off does not look whole, though nothing reads it", async () => {
+    answer = (_request, response) =>
+      void response.writeHead(200, { "content-length": 20 }).write("[]", () => response.destroy());
+    const session = await gateway.open();
+    await expect(session.fetch(at("/help/x")).then((response) => response.text())).rejects.toThrow();
+  });
+
   test.each(["/help/x", "/docs/x", "/search"])(
     "from %s that has no length and soon breaks off is a 502",
     async (path) => {

@@ -158,6 +158,12 @@ describe("what the server gets", () => {
     expect(new Set([1, ...received().map(({ id }) => id)]).size).toBe(3);
   });
 
+  test("is nothing once the session is revoked, not even a handshake", async () => {
+    await gateway.operator(`/v1/sessions/${session.id}/revoke`, { method: "POST" });
+    const response = await post({ id: 1, method: "initialize", params: { protocolVersion: "2025-06-18" } });
+    expect([response.status, received()]).toEqual([401, []]);
+  });
+
   test("is a held call once it is approved and resumed by id", async () => {
     const held = await ask(toolCall("send", { to: "boss@acme.example" }));
     const { approval } = held.result._meta["trifence/decision"];
