@@ -45,7 +45,7 @@ export class Directory extends DurableObject<Env> {
     return this.#sql.exec<ListedApproval>(query, after, most).toArray();
   }
 
-  rootOf(approval: string): string | undefined {
+  holderOf(approval: string): string | undefined {
     return this.#sql.exec<ListedApproval>("SELECT root FROM approvals WHERE id = ?", approval).toArray()[0]?.root;
   }
 

@@ -22,7 +22,7 @@ function shown([approval, { envelope: _envelope, ...question }]: [Approval, Ques
 }
 
 async function holderOf(env: Env, approval: string): Promise<RemoteSession> {
-  const root = await directoryOf(env).rootOf(approval);
+  const root = await directoryOf(env).holderOf(approval);
   if (root === undefined) throw new Problem(404, "There is no such approval.");
   return new RemoteSession(env, root);
 }

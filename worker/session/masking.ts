@@ -9,7 +9,7 @@ import type { Env } from "../env.ts";
 /** Shorter values, such as a port, would match ordinary text. */
 const SHORTEST_SECRET = 6;
 const MASK = "[redacted secret]";
-const QUERY_FIELD = /([?&])([\w-]{1,40})=([^\s&#"'<>]*)/g;
+const QUERY_FIELD = /([?&])([\w-]{1,40})=([^\s?&#"'<>]*)/g;
 /** A condition reads one of `vars` by name, or else may read any. */
 const VARS_READ = /\bvars(?:\.(\w+)(?![\w(])|(?=\s*[.[)]))|\bin\s+vars\b/g;
 

@@ -3,8 +3,9 @@ import { rootOf } from "../credentials/tokens.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
 import { PASSED } from "./judge.ts";
+import { noSession } from "./life.ts";
 import type { Method, Reply, SessionObject } from "./object.ts";
-import { noSession, type SessionTree } from "./tree.ts";
+import type { SessionTree } from "./tree.ts";
 
 function valueOf(reply: Reply): unknown {
   if (reply === undefined) return PASSED;

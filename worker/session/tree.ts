@@ -8,17 +8,11 @@ import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
 import { Approvals } from "./approvals.ts";
 import { Judge, type Judged } from "./judge.ts";
+import { noSession, requireActive, statusOf, type Life } from "./life.ts";
 import { Log } from "./log.ts";
 import { compileMask, type Mask } from "./masking.ts";
 import type { Store } from "./store.ts";
 import type { Summary } from "./summary.ts";
-
-interface Life {
-  opened: number;
-  ends: number;
-  revoked?: boolean;
-  salt: string;
-}
 
 export type Admission = Pick<ChannelCall, "tool" | "args" | "legs" | "channel"> & { envelope?: string };
 
@@ -174,8 +168,7 @@ export class SessionTree {
   #enter(session: string): void {
     const life = this.#known(session);
     this.#expireApprovals(life);
-    const status = statusOf(life);
-    if (status !== "active") throw new Problem(410, `This session is ${status}.`, { session_status: status });
+    requireActive(life);
   }
 
   #enterToAdd(session: string): void {
@@ -183,15 +176,6 @@ export class SessionTree {
     if (this.#log.calls < this.#limits.calls) return;
     throw new Problem(429, `This session has made all ${this.#limits.calls} of its calls. Open a new one.`);
   }
-}
-
-export function noSession(): Problem {
-  return new Problem(404, "There is no such session.", { session_status: "unknown" });
-}
-
-function statusOf({ revoked, ends }: Life): Summary["status"] {
-  if (revoked) return "revoked";
-  return ends <= Date.now() ? "expired" : "active";
 }
 
 /** A score whose `start` fails denies the session's calls, which is when a person most needs to see the session. */
