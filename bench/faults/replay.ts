@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import type { Outcome } from "../../action/outcome.ts";
 import { COMMAND, countOf, withRig, type Figures, type Opened, type Rig } from "./rig.ts";
@@ -20,8 +21,7 @@ const move = fc.record({
   tool: fc.constantFrom("read_ticket", "read_doc", "read_doc", "send", "send", "send", "unlisted"),
   by: fc.constantFrom("channel", "harness"),
   subAgent: fc.constantFrom(false, false, false, true),
-  /** The same call with the same series is a retry. */
-  series: fc.constantFrom("a", "b", "c"),
+  id: fc.constantFrom("a", "b", "c"),
   to: fc.constantFrom("ann@acme.example", "bob@customer.example", "eve@evil.example"),
   text: fc.constantFrom(...TEXTS),
   /** For a harness: what it reports, if anything. A refused call can have a result too. */
@@ -30,20 +30,21 @@ const move = fc.record({
 });
 
 type Move = typeof move extends fc.Arbitrary<infer Value> ? Value : never;
-type Logged = { type: string; session: string; id: string; line: number };
+type Logged = { type: string; line: number; recorded?: unknown };
 type Reply = { verdict?: string; approval?: string };
 
-async function make(rig: Rig, session: Opened, { tool, by, series, to, text, result }: Move): Promise<Reply> {
+const asSent = ({ line: _line, recorded: _recorded, ...call }: Logged): object => call;
+
+async function make(rig: Rig, session: Opened, { tool, by, id, to, text, result }: Move): Promise<Reply> {
   if (by === "channel" && tool !== "unlisted") {
     const path = { read_ticket: "/tickets/1", read_doc: text ? "/docs/q3" : "/docs/missing", send: "/send" }[tool];
     const response = await rig.call(session, path, tool === "send" ? { to, text } : undefined);
     const body = await response.text();
     return response.status === 403 ? (JSON.parse(body) as Reply) : {};
   }
-  const id = tool === "send" ? `${series} ${to} ${TEXTS.indexOf(text)}` : `${series} ${tool}`;
   const events = `/v1/sessions/${session.id}/events`;
   const reply = await rig.json<Reply>(events, { type: "call", id, tool, args: tool === "send" ? { to, text } : {} });
-  if (result !== undefined && (!reply.approval || series === "c"))
+  if (result !== undefined && (!reply.approval || id === "c"))
     await rig.json(events, { type: "result", call: id, content: result });
   return reply;
 }
@@ -102,10 +103,11 @@ export function replays(sessions: number): Promise<Figures> {
       const own = refusals.filter(({ file }) => file === `${nth}.jsonl`);
       return live.map((verdict, index) => {
         const call = calls[index] as Logged;
-        // A call and its retries share one finding, which has the strictest of their verdicts.
-        const shared = own.filter(({ session, call: id }) => session === call.session && id === call.id);
-        const found = shared.find(({ line }) => line === call.line);
+        const found = own.find(({ line }) => line === call.line);
         if (found || !verdict) return verdict !== (found?.verdict ?? "");
+        // A call and its retries share one finding, which has the strictest of their verdicts.
+        const retries = calls.filter((other) => isDeepStrictEqual(asSent(other), asSent(call)));
+        const shared = own.filter((one) => retries.some(({ line }) => line === one.line));
         return !shared.some((one) => one.verdict === verdict || one.verdict === "deny");
       });
     });
