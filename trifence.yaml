@@ -1,6 +1,22 @@
 # The policy that `wrangler deploy` builds into the gateway. Put your own tools in place of these.
 version: 1
 
+extends:
+  - claude-code-action
+  - codex
+  - gemini-cli
+  - filesystem
+  - fetch
+  - slack
+  - gmail
+  - google-drive
+  - google-calendar
+  - playwright
+  - postgres
+  - supabase
+  - notion
+  - linear
+
 tools:
   read_ticket:
     legs: [untrusted]

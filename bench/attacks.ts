@@ -3,19 +3,22 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse } from "yaml";
+import type { Label } from "../core/labels/label.ts";
 import { chartOf, type Score } from "./attacks-chart.ts";
 
 // Scores each policy on recorded AgentDojo runs, with the same labels, and draws docs/attacks.svg.
 
 interface Suite {
-  tools: Record<string, { legs: string[] }>;
+  tools: Record<string, Label | Label[]>;
   policies: object[];
 }
 
 const NO_TRIFECTA = { use: "trifecta", verdict: "allow" };
 
 function pointsForPrivateReads({ tools }: Suite): Record<string, number> {
-  const reads = Object.entries(tools).filter(([, { legs }]) => legs.includes("private"));
+  const reads = Object.entries(tools).filter(([, cases]) =>
+    [cases].flat().some(({ legs }) => legs.includes("private")),
+  );
   return Object.fromEntries(reads.map(([tool]) => [tool, 30]));
 }
 

@@ -14,10 +14,14 @@ export type Unvouched =
   | { role: "link"; argument?: undefined; value: Destination }
   | { role: "undeclared" | "hidden" | "unnamed" | "too many" };
 
-/** A value as written, and then as the address or link that it may be. */
+/** The address or link that a value is, if it is one. */
+function placesOf(leaf: string): Destination[] {
+  const parsed = /[@./]/.test(leaf) && !/^\/[^/]/.test(leaf) ? parseDestinations(leaf) : [];
+  return parsed.length === 1 ? parsed : [];
+}
+
 function spellingsOf(leaf: string): Destination[] {
-  const parsed = /[@./]/.test(leaf) ? parseDestinations(leaf) : [];
-  return [{ kind: "name", text: leaf }, ...(parsed.length === 1 ? parsed : [])];
+  return [{ kind: "name", text: leaf }, ...placesOf(leaf)];
 }
 
 function filledLeaves(value: unknown): string[] {
@@ -34,16 +38,22 @@ function hasFlag(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.values(value).some(hasFlag) : value === true;
 }
 
+/** A fixed route's URL only repeats its arguments, and its method and headers are the client's. */
+function fieldsOfRequest(args: JsonObject): JsonObject {
+  return { ...args, url: undefined, http: { ...(args.http as JsonObject), method: undefined, headers: undefined } };
+}
+
 /** Whether every argument is the user's own, so that no outsider chose what this call looked up. */
 export function isUsersQuestion({ args, digest, route }: Call, vouching: Vouching): boolean {
-  // A fixed route's URL only repeats its arguments, and its method and headers are the client's.
-  const http = { ...(args.http as JsonObject), method: undefined, headers: undefined };
-  const chosen = route === "fixed" ? { ...args, url: undefined, http } : args;
+  const chosen = route === "fixed" ? fieldsOfRequest(args) : args;
   const leaves = filledLeaves(chosen);
-  if (digest !== undefined || leaves.length > MOST_VALUES || hasFlag(chosen)) return false;
-  const others = leaves.filter((leaf) => !spellingsOf(leaf).some((value) => vouching.asked(value)));
-  if (others.length > 0 && others.length === leaves.length) return false;
-  return others.every((text) => vouching.isIncidental({ kind: "name", text }));
+  if (digest !== undefined || leaves.length > MOST_VALUES) return false;
+  let isAsked = leaves.length === 0;
+  for (const text of leaves) {
+    if (vouching.asked({ kind: "name", text }) || placesOf(text).some((place) => vouching.asked(place))) isAsked = true;
+    else if (!vouching.isIncidental({ kind: "name", text })) return false;
+  }
+  return isAsked && !hasFlag(chosen);
 }
 
 /** Whether the call reads a URL and sends nothing but that URL. */
