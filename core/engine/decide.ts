@@ -9,7 +9,7 @@ import { policiesOf } from "./session.ts";
 import type { State } from "./state.ts";
 import type { Change, Step } from "./step.ts";
 
-export const MOST_ADDED_POLICIES = 32;
+const MOST_ADDED_POLICIES = 32;
 
 function promptChange(file: PolicyFile, state: State, prompt: PromptEvent): Change {
   const { legs = [], line } = prompt;

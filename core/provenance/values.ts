@@ -23,7 +23,7 @@ export function hashValue(key: string): string {
   return digestOfText(key).slice(0, 20);
 }
 
-export function unquote(token: string): string {
+function unquote(token: string): string {
   let start = 0;
   let end = token.length;
   while (start < end && OPENERS.includes(token.charAt(start))) start++;

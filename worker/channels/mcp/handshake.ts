@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from "../../../core/json.ts";
 import { CODES, RpcError, type RpcRequest } from "./message.ts";
 
 /** Each request of this revision stands alone. Earlier ones begin with `initialize`. */
-export const STATELESS_REVISION = "2026-07-28";
+const STATELESS_REVISION = "2026-07-28";
 const LAST_STATEFUL_REVISION = "2025-11-25";
 export const REVISIONS = [STATELESS_REVISION, LAST_STATEFUL_REVISION, "2025-06-18", "2025-03-26", "2024-11-05"];
 
