@@ -6,6 +6,11 @@ const SHORTEST_SENSITIVE_TEXT = 9;
 
 const maskOf = (kind: SensitiveKind): string => `[redacted ${kind}]`;
 
+/** A short `token` is more often a word or a currency's symbol. */
+function isSecretField(key: string, value: string): boolean {
+  return SECRET_FIELD.test(key) || (/^token$/i.test(key) && /^\S{16}/.test(value));
+}
+
 function maskWith({ kind, pattern, measure }: Detector, text: string, found: Set<SensitiveKind>): string {
   let masked = "";
   let done = 0;
@@ -48,7 +53,8 @@ export function compileMasker(kinds: readonly SensitiveKind[]): Masker {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => {
         const below = keep.filter(([first]) => first === key || first === "*").map((path) => path.slice(1));
-        const isSecret = typeof item === "string" && item !== "" && item !== maskOf("secret") && SECRET_FIELD.test(key);
+        const isSecret =
+          typeof item === "string" && item !== "" && item !== maskOf("secret") && isSecretField(key, item);
         if (!isSecret || below.length > 0 || !kinds.includes("secret"))
           return [maskText(key, found), mask(item, found, below)];
         found.add("secret");

@@ -145,6 +145,10 @@ describe("redact", () => {
     [378282246310005, "[redacted card]"],
     ["DE89 3704 0044 0532 0130 00 EUR", "[redacted iban] EUR"],
     ["SSN 123-45-6789", "SSN [redacted ssn]"],
+    [
+      [{ token: "a1b2c3d4e5f6a7b8" }, { token: "ETH" }],
+      [{ token: "[redacted secret]" }, { token: "ETH" }],
+    ],
     [{ apiKey: "abc" }, { apiKey: "[redacted secret]" }],
   ])("%j is sent as %j", async (text, masked) => {
     const decision = (await withPolicies("  - use: redact")).call("send", { to: "a@out.example", parts: [text] });
