@@ -1,6 +1,7 @@
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
 import { PolicyEngine } from "@microsoft/agent-governance-sdk";
 import type { CallEvent, PolicyFile, State } from "../core/index.ts";
+import { median } from "./median.ts";
 import type { Row } from "./row.ts";
 
 // The built package is what users run.
@@ -58,9 +59,7 @@ function play(file: PolicyFile, state: State, call: CallEvent, content?: string)
 /** The median time of each contender in microseconds, taking turns so that noise falls on all alike. */
 function race(contenders: (() => number)[]): number[] {
   const rounds = Array.from({ length: ROUNDS }, () => contenders.map((contender) => contender()));
-  return contenders.map(
-    (_, nth) => rounds.map((round) => round[nth] as number).sort((a, b) => a - b)[ROUNDS >> 1] as number,
-  );
+  return contenders.map((_, nth) => median(rounds.map((round) => round[nth] as number)));
 }
 
 function timed(times: number, session: () => boolean[]): () => number {

@@ -8,7 +8,8 @@ import { Readable } from "node:stream";
 import { startGateway } from "../cli/serve/start.ts";
 import { loadPolicyFile } from "../core/index.ts";
 import { startBaseline } from "./gateway/baseline.ts";
-import { fire, median, sustain, type Shot } from "./gateway/load.ts";
+import { fire, sustain, type Shot } from "./gateway/load.ts";
+import { median } from "./median.ts";
 import type { Row } from "./row.ts";
 
 const ROUNDS = 7;

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startGateway } from "../cli/serve/start.ts";
 import { defaultPolicyFile } from "../core/index.ts";
+import { median } from "./median.ts";
 import type { Row } from "./row.ts";
 
 const ROUNDS = 15;
@@ -30,12 +31,11 @@ export async function run(): Promise<Row[]> {
         result: time(HOOK, { hook_event_name: "PostToolUse", ...read, tool_response: "a line.\n".repeat(125_000) }),
       };
     });
-    const median = (key: "bare" | "call" | "result"): number =>
-      rounds.map((round) => round[key]).sort((a, b) => a - b)[ROUNDS >> 1] as number;
-    const baseline = { beside: "`node -e 0`", theirs: median("bare"), unit: "ms" };
+    const usual = (key: "bare" | "call" | "result"): number => median(rounds.map((round) => round[key]));
+    const baseline = { beside: "`node -e 0`", theirs: usual("bare"), unit: "ms" };
     return [
-      { what: "A hook on a call, whole process", ours: median("call"), ...baseline },
-      { what: "A hook on a 1 MB result, whole process", ours: median("result"), ...baseline },
+      { what: "A hook on a call, whole process", ours: usual("call"), ...baseline },
+      { what: "A hook on a 1 MB result, whole process", ours: usual("result"), ...baseline },
     ];
   } finally {
     await gateway.stop();

@@ -4,6 +4,15 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Undefined if it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, item: unknown) =>
@@ -43,6 +52,11 @@ export function valuesAt(value: unknown, path: readonly string[], from = 0, foun
   else if (key === "*") for (const name in value) valuesAt(value[name], path, from + 1, found);
   else if (Object.hasOwn(value, key)) valuesAt(value[key], path, from + 1, found);
   return found;
+}
+
+/** What is left of the paths that lead through `key`. */
+export function pathsBelow(paths: readonly (readonly string[])[], key: string): string[][] {
+  return paths.filter(([first]) => first === key || first === "*").map((path) => path.slice(1));
 }
 
 /** `a.b`, `a[].b` and `a[*].b` are one path, since lists are always entered. */

@@ -14,7 +14,7 @@ import {
 } from "./wording.ts";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 };
-const LEG_STYLES = { untrusted: "yellow", private: "magenta", outbound: "cyan" } as const;
+export const LEG_STYLES = { untrusted: "yellow", private: "magenta", outbound: "cyan" } as const;
 
 type Paint = (style: keyof typeof STYLES, text: string) => string;
 

@@ -1,3 +1,4 @@
+import { parseJson } from "../../core/json.ts";
 import { isObject, type JsonObject } from "../../core/index.ts";
 
 const NOTHING: JsonObject = Object.freeze({});
@@ -12,18 +13,9 @@ export function idOf(value: unknown): string | undefined {
   return typeof value === "number" ? String(value) : stringOf(value);
 }
 
-/** Undefined if the text is not JSON. */
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The object or list that a string holds as JSON. Any other value is given back. */
 export function decoded(value: unknown): unknown {
-  return typeof value === "string" && /^\s*[[{]/.test(value) ? (parsed(value) ?? value) : value;
+  return typeof value === "string" && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
 }
 
 /** A call's arguments. Free text, and JSON that does not parse, become `input`. */

@@ -1,4 +1,5 @@
 import { Agent, request } from "node:http";
+import { median } from "../median.ts";
 
 export interface Shot {
   url: string;
@@ -8,8 +9,6 @@ export interface Shot {
 }
 
 const agent = new Agent({ keepAlive: true });
-
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 /** Gives the milliseconds until the reply's last byte. Anything but 200 is an error, so that no refusal is timed. */
 export function fire({ url, headers, body }: Shot): Promise<number> {

@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { LEG_STYLES } from "../../action/reports/text.ts";
 import { LEGS } from "../../core/index.ts";
 import { wantsColour } from "../terminal.ts";
 import type { Beat, CallBeat, Played } from "./beat.ts";
@@ -11,7 +12,6 @@ const WIDTH = 80;
 const CALL_WIDTH = 36;
 const MARGIN = " ".repeat(8);
 const VERDICT_STYLES = { allow: "green", modify: "cyan", ask: "yellow", deny: "red" } as const;
-const LEG_STYLES = { untrusted: "yellow", private: "magenta", outbound: "cyan" } as const;
 const REPLIES: Record<number, string> = {
   200: "approved",
   400: "not a policy",

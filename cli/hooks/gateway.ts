@@ -1,5 +1,5 @@
 import { InputError } from "../../core/errors.ts";
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject, parseJson } from "../../core/json.ts";
 import type { Answer, Reported } from "../../worker/client/report.ts";
 
 export interface Gateway {
@@ -32,12 +32,8 @@ async function post({ url, key, signal }: Gateway, route: string, body: unknown)
       .on("error", fail)
       .end(JSON.stringify(body));
   });
-  try {
-    const reply: unknown = JSON.parse(text);
-    return [status, isObject(reply) ? reply : {}];
-  } catch {
-    return [status, {}];
-  }
+  const reply = parseJson(text);
+  return [status, isObject(reply) ? reply : {}];
 }
 
 function unexpected({ url }: Gateway, status: number, { detail, session_status }: JsonObject): InputError {

@@ -1,7 +1,6 @@
 import { wordsOf } from "../../action/suggest-legs.ts";
-import { parsed } from "../../action/transcripts/values.ts";
 import { isObject } from "../../core/index.ts";
-import { sizeOf } from "../../core/json.ts";
+import { sizeOf, parseJson } from "../../core/json.ts";
 import { unwrap } from "../../core/labels/emptiness.ts";
 
 const LONGEST_EMPTY = 100;
@@ -34,7 +33,7 @@ export function emptyCondition(content: unknown, tool: string): string | undefin
   const words = wordsOf(text);
   const own = wordsOf(tool);
   if (/[^ -~\n]/.test(text) || !words.every((word) => STOCK_WORDS.has(word) || own.includes(word))) return undefined;
-  const value = parsed(text);
+  const value = parseJson(text);
   const saysNothing = value === undefined ? words.some((word) => NEGATIONS.has(word)) : holdsNothing(value);
   // "No." on its own is an answer.
   return saysNothing && words.join(" ") !== "no" ? `result == ${literal}` : undefined;

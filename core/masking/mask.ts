@@ -1,4 +1,4 @@
-import { isObject } from "../json.ts";
+import { isObject, pathsBelow } from "../json.ts";
 import { DETECTORS, SECRET_NAME, type Detector, type SensitiveKind } from "./detectors.ts";
 
 const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME}|^authorization|^cookie)$`, "i");
@@ -52,7 +52,7 @@ export function compileMasker(kinds: readonly SensitiveKind[]): Masker {
     if (!isObject(value)) return value;
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => {
-        const below = keep.filter(([first]) => first === key || first === "*").map((path) => path.slice(1));
+        const below = pathsBelow(keep, key);
         const isSecret =
           typeof item === "string" && item !== "" && item !== maskOf("secret") && isSecretField(key, item);
         if (!isSecret || below.length > 0 || !kinds.includes("secret"))

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { conditionOver, evaluate } from "../conditions/condition.ts";
 import { nameOf, type Evidence } from "../decision.ts";
 import { compileGlobs, compileTable } from "../glob.ts";
-import { stringsIn, type JsonObject } from "../json.ts";
+import { stringsIn, type JsonObject, parseJson } from "../json.ts";
 import { evidenceOf } from "../labels/call.ts";
 import { entryKeys, mapping, optional, refusal, text, texts } from "../policy-file/fields.ts";
 import { defineKind } from "./policy.ts";
@@ -38,11 +38,7 @@ const anyOf = (words: string[]): string =>
 
 /** Many tools return JSON as text. */
 function fieldsOf(text: string): string[] {
-  try {
-    return /^\s*[[{]/.test(text) ? [text, ...stringsIn(JSON.parse(text))] : [text];
-  } catch {
-    return [text];
-  }
+  return /^\s*[[{]/.test(text) ? [text, ...stringsIn(parseJson(text))] : [text];
 }
 
 /** Finds the highest label that follows one of `keys`, in JSON or prose, or that stands on a line or in a field alone. */

@@ -1,7 +1,7 @@
 import { parse } from "yaml";
 import { linksIn } from "../destinations/links.ts";
 import { pathsOf } from "../destinations/of-call.ts";
-import { isObject, stringsIn, valuesAt, type JsonObject } from "../json.ts";
+import { isObject, stringsIn, valuesAt, type JsonObject, pathsBelow } from "../json.ts";
 import { unwrap } from "../labels/emptiness.ts";
 import { MOST_VALUES, hashValue, keyOf, keysInLeaf, leavesOf } from "./values.ts";
 import { SHORT_NUMBER, hashWord, indexOf, wordsOf, type Index } from "./words.ts";
@@ -49,12 +49,12 @@ function structureOf(content: unknown, needsFields: boolean): unknown {
 
 /** The text of `value` that is not at one of `paths`. */
 function textOutside(value: unknown, paths: readonly (readonly string[])[]): string[] {
-  if (paths.length === 0) return [...stringsIn(value), ...(typeof value === "string" ? [] : leavesOf(value))];
+  if (paths.length === 0) return [...new Set([...stringsIn(value), ...leavesOf(value)])];
   if (paths.some((path) => path.length === 0)) return [];
   if (Array.isArray(value)) return value.flatMap((item) => textOutside(item, paths));
   if (!isObject(value)) return leavesOf(value);
   return Object.entries(value).flatMap(([key, item]) => {
-    const below = paths.filter(([first]) => first === key || first === "*").map((path) => path.slice(1));
+    const below = pathsBelow(paths, key);
     return [key, ...textOutside(item, below)];
   });
 }

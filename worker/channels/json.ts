@@ -9,15 +9,6 @@ const exactJson = JSON as unknown as {
 
 export const isJsonType = (type: string): boolean => /^[^;]*[/+]json\s*(?:;|$)/i.test(type);
 
-/** Undefined if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Whether an object in valid JSON gives a key twice. Parsers disagree on which of the two counts. */
 export function repeatsKey(text: string, value: unknown): boolean {
   let keys = 0;

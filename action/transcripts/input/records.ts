@@ -1,6 +1,6 @@
+import { parseJson } from "../../../core/json.ts";
 import { InputError, isObject, type JsonObject } from "../../../core/index.ts";
 import type { Remark } from "../../outcome.ts";
-import { parsed } from "../values.ts";
 import { countLines, Document, endOfValue, positionOf } from "./document.ts";
 import { causeOf, type Input } from "./files.ts";
 import { Text } from "./text.ts";
@@ -65,7 +65,7 @@ export class Records {
       }
       this.#at = end + 1;
       this.line++;
-      const record = text.charCodeAt(0) === 0x7b && text.length > 2 ? parsed(text) : undefined;
+      const record = text.charCodeAt(0) === 0x7b && text.length > 2 ? parseJson(text) : undefined;
       if (record) {
         this.#started = true;
         return { record: record as JsonObject, line: this.line, document: undefined, list: undefined };
@@ -177,12 +177,12 @@ export class Records {
 
 /** A line has several values when files with no final line end were joined. Undefined if any is damaged. */
 function valuesIn(line: string): unknown[] | undefined {
-  const whole = line.length > 1 ? parsed(line) : undefined;
+  const whole = line.length > 1 ? parseJson(line) : undefined;
   if (whole) return [whole];
   const values: unknown[] = [];
   for (let start = 0, end; start < line.length; start = end) {
     end = endOfValue(line, start);
-    const value = end < 0 ? undefined : parsed(line.slice(start, end));
+    const value = end < 0 ? undefined : parseJson(line.slice(start, end));
     if (!value) return undefined;
     values.push(value);
   }

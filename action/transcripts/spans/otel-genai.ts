@@ -1,5 +1,6 @@
+import { parseJson } from "../../../core/json.ts";
 import { contentOfBlocks } from "../messages/bedrock-converse.ts";
-import { decoded, listOf, objectOf, parsed } from "../values.ts";
+import { decoded, listOf, objectOf } from "../values.ts";
 import { firstOf, unflatten, type Convention } from "./convention.ts";
 import { eventMessages } from "./events.ts";
 import type { Span } from "./span.ts";
@@ -28,7 +29,7 @@ function adkResponse(span: Span): unknown {
 /** The AI SDK writes every result as JSON, text included. */
 function aiSdkResult(span: Span): unknown {
   const result = firstOf(span, "ai.toolCall.result", "ai.toolCall.output");
-  return typeof result === "string" ? (parsed(result) ?? result) : result;
+  return typeof result === "string" ? (parseJson(result) ?? result) : result;
 }
 
 /** What the AI SDK's model asked for, which is all that shows of a tool that the SDK does not run. */

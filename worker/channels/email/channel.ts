@@ -1,9 +1,9 @@
+import { parseJson } from "../../../core/json.ts";
 import type { JsonObject } from "../../../core/index.ts";
 import { checkNesting } from "../../body.ts";
 import { Problem } from "../../problem.ts";
 import { withDeadline } from "../far-end/deadline.ts";
 import type { Channel, Gate, Incoming } from "../gate.ts";
-import { parseJson } from "../json.ts";
 import { refuseUnmasked } from "../uploads.ts";
 import { TOOL, applyMasks, argumentsOf, slipsPastLabel } from "./call.ts";
 import { IdempotencyKey } from "./idempotency.ts";

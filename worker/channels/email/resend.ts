@@ -1,8 +1,8 @@
+import { parseJson } from "../../../core/json.ts";
 import { isObject, messageOf } from "../../../core/index.ts";
 import { Problem } from "../../problem.ts";
 import { toBase64 } from "../base64.ts";
 import { Secrets } from "../far-end/secrets.ts";
-import { parseJson } from "../json.ts";
 import { ADDRESS_FIELDS } from "./mail.ts";
 import { plainMailbox, type Letter } from "./mime.ts";
 import { Undelivered } from "./undelivered.ts";

@@ -1,7 +1,8 @@
+import { parseJson } from "../../../core/json.ts";
 import { checkNesting } from "../../body.ts";
 import { Problem } from "../../problem.ts";
 import type { Incoming } from "../gate.ts";
-import { isJsonType, parseJson, repeatsKey } from "../json.ts";
+import { isJsonType, repeatsKey } from "../json.ts";
 import { LONGEST_INSPECTED_TEXT, inspect, type Upload } from "../uploads.ts";
 
 export type Field = [name: string, value: string | Upload];

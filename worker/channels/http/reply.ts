@@ -1,3 +1,4 @@
+import { parseJson } from "../../../core/json.ts";
 import { isRefused } from "../../../core/index.ts";
 import { Problem } from "../../problem.ts";
 import { joined } from "../far-end/chunks.ts";
@@ -13,7 +14,7 @@ import {
 } from "../far-end/received.ts";
 import type { Secrets } from "../far-end/secrets.ts";
 import type { Admitted, Gate } from "../gate.ts";
-import { isJsonType, parseJson, rewriteJson } from "../json.ts";
+import { isJsonType, rewriteJson } from "../json.ts";
 import { outcomeOf } from "./result.ts";
 
 /** A reply from the far end to a call that was let through. */

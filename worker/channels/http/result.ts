@@ -1,5 +1,6 @@
+import { parseJson } from "../../../core/json.ts";
 import type { Outcome } from "../gate.ts";
-import { isJsonType, parseJson } from "../json.ts";
+import { isJsonType } from "../json.ts";
 
 const utf8 = new TextDecoder();
 
