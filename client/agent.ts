@@ -1,8 +1,7 @@
 import { isObject, parseJson } from "../core/json.ts";
 import { Refusal } from "./errors.ts";
 import { GatewayClient } from "./gateway.ts";
-
-type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+import { fetchTransport, type Fetch } from "./transport.ts";
 
 export interface ConnectionOptions {
   /** Where the gateway runs, such as `http://127.0.0.1:8787`, with any path that it is mounted under. */
@@ -36,7 +35,7 @@ function resolveFetch({ fetch: given }: ConnectionOptions): Fetch {
 }
 
 export function createClient(options: ConnectionOptions, key: string): GatewayClient {
-  return new GatewayClient({ url: options.url, wait: options.wait, key, transport: resolveFetch(options) });
+  return new GatewayClient({ url: options.url, wait: options.wait, key, transport: fetchTransport(resolveFetch(options)) });
 }
 
 const resumeRoute = (approval: string): string => `/v1/approvals/${encodeURIComponent(approval)}/resume`;

@@ -1,5 +1,6 @@
 // The data folder holds a local gateway's keys, sessions and outbox, and the hooks' records.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import type { Socket } from "node:net";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { InputError } from "../core/errors.ts";
@@ -46,15 +47,21 @@ export function findDataDir(folder = "."): string {
   return existsSync(recordPath(inWorkspace)) || existsSync(join(inWorkspace, "hooks")) ? inWorkspace : inHome;
 }
 
-/** Whether the gateway that last ran from a data folder still does. Its port alone may belong to another by now. */
-export async function isRunning(data: string): Promise<boolean> {
-  const { url, pid } = readGatewayRecord(data);
-  if (url === undefined || (pid !== undefined && !isAlive(pid))) return false;
+/** A connection to the gateway of a record, if it still runs. Its port alone may belong to another by now. */
+export async function probeGateway({ url, pid }: GatewayRecord): Promise<Socket | undefined> {
+  if (url === undefined || (pid !== undefined && !isAlive(pid))) return undefined;
   const { hostname, port } = new URL(url);
   const socket = process.getBuiltinModule("node:net").connect(Number(port), hostname);
-  return new Promise<boolean>((resolve) => {
-    socket.once("connect", () => resolve(true)).once("error", () => resolve(false));
-  }).finally(() => socket.destroy());
+  return new Promise((resolve) => {
+    socket.on("connect", () => resolve(socket)).on("error", () => resolve(undefined));
+  });
+}
+
+/** Whether the gateway that last ran from a data folder still does. */
+export async function isRunning(data: string): Promise<boolean> {
+  const socket = await probeGateway(readGatewayRecord(data));
+  socket?.destroy();
+  return socket !== undefined;
 }
 
 export function isAlive(pid: number): boolean {

@@ -3,14 +3,7 @@ import type { Watch } from "../core/engine/step.ts";
 import type { CallEvent, PromptEvent, ResultEvent } from "../core/events.ts";
 import { isObject, parseJson } from "../core/json.ts";
 import { GatewayError, Refusal, type RefusalFields } from "./errors.ts";
-
-/** The part of `fetch` that the client uses, so that a hook can pass in something that loads faster. */
-export type Transport = (
-  url: string,
-  request: { method: string; headers: Record<string, string>; body?: string; redirect: "manual"; signal: AbortSignal },
-) => Promise<{ status: number; headers: ReplyHeaders; text(): Promise<string> }>;
-
-type ReplyHeaders = Pick<Headers, "get">;
+import { fetchTransport, type HttpReply, type Transport } from "./transport.ts";
 
 export interface GatewayClientOptions {
   /** Where the gateway runs, such as `http://127.0.0.1:8787`, with any path that it is mounted under. */
@@ -70,9 +63,8 @@ export class GatewayClient {
     route: string,
     body?: object,
     { wait = 0, headers: extra, signal }: RequestOptions = {},
-  ): Promise<{ reply: Reply; headers: ReplyHeaders }> {
-    const { key, transport = fetch } = this.#options;
-    const timer = AbortSignal.timeout(this.#timeLeft(wait));
+  ): Promise<{ reply: Reply; headers: HttpReply["headers"] }> {
+    const { key, transport = fetchTransport(fetch) } = this.#options;
     const headers: Record<string, string> = {
       authorization: `Bearer ${key}`,
       "content-type": "application/json",
@@ -83,16 +75,15 @@ export class GatewayClient {
       method: body ? "POST" : "GET",
       headers,
       body: JSON.stringify(body),
-      redirect: "manual" as const,
-      signal: signal ? AbortSignal.any([signal, timer]) : timer,
+      timeoutMs: this.#timeLeft(wait),
+      signal,
     };
-    const fail = (cause: unknown): never => {
+    const response = await transport(this.url + route, request).catch((cause: unknown) => {
       signal?.throwIfAborted();
-      const fault = timer.aborted ? "did not answer in time" : "cannot be reached";
+      const fault = Object(cause).name === "TimeoutError" ? "did not answer in time" : "cannot be reached";
       throw new GatewayError(`The Trifence gateway at ${this.url} ${fault}.`, undefined, { cause });
-    };
-    const response = await transport(this.url + route, request).catch(fail);
-    return { reply: this.#readReply(response.status, await response.text().catch(fail)), headers: response.headers };
+    });
+    return { reply: this.#readReply(response.status, response.text), headers: response.headers };
   }
 
   /** The JSON of a successful reply. Throws a `Refusal` or a `GatewayError` for any other. */

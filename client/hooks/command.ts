@@ -27,7 +27,7 @@ const MAX_DIRECT_REPLY_LENGTH = 128;
 export async function runHook(name: string, flags: HookFlags): Promise<void> {
   getHost(name);
   adoptGeminiVariables();
-  const input = parseJson(new TextDecoder().decode(readFileSync(0)));
+  const input = parseJson(readFileSync(0, "utf8").replace(/^\ufeff/, ""));
   if (!isObject(input)) throw new InputError("the hook's input must be one JSON object on standard input.");
   const { project, data, "host-pid": hostPid, "untrusted-prompt": untrustedPrompt = isPromptUntrusted(name) } = flags;
   const reply = JSON.stringify(await answerHook(input, { name, project, data, hostPid, untrustedPrompt }));

@@ -5,7 +5,7 @@ import { findRepository } from "../checkout.ts";
 import { DATA_DIR_NAME, recordPath } from "../data-dir.ts";
 import { findGateway } from "../find-gateway.ts";
 import { GatewayClient } from "../gateway.ts";
-import { socketTransport } from "./transport.ts";
+import { socketTransport } from "./socket-transport.ts";
 
 /** A host that tires of waiting lets the call run, so the hook refuses first. */
 const TIMEOUT_MS = 10_000;

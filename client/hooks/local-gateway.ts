@@ -3,9 +3,10 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { findProject } from "../checkout.ts";
-import { findDataDir, homeDataDir, isAlive, isRunning, makeDataDir, readGatewayRecord } from "../data-dir.ts";
+import { findDataDir, homeDataDir, isAlive, isRunning, makeDataDir, probeGateway, readGatewayRecord } from "../data-dir.ts";
 import { normalizeUrl } from "../find-gateway.ts";
 import { RecordStore } from "./record-store.ts";
+import { keepConnection } from "./socket-transport.ts";
 
 /** With the hook's own time-out added, this stays under the host's. */
 const START_TIMEOUT_MS = 18_000;
@@ -44,8 +45,10 @@ export async function ensureGateway(workspace: string, data: string | undefined)
   const { TRIFENCE_URL } = process.env;
   // Starting may take over an older data folder, so it is looked up each time.
   const current = (): string => data ?? findDataDir(workspace);
-  if (TRIFENCE_URL && normalizeUrl(TRIFENCE_URL) !== readGatewayRecord(current()).url) return;
-  if (await isRunning(current())) return;
+  const record = readGatewayRecord(current());
+  if (TRIFENCE_URL && normalizeUrl(TRIFENCE_URL) !== record.url) return;
+  const socket = await probeGateway(record);
+  if (socket) return keepConnection(record.url as string, socket);
 
   const project = findProject(workspace);
   const target = data ?? homeDataDir(project);

@@ -6,7 +6,6 @@ import { createHookClient, type Connection } from "./connection.ts";
 import { Conversation } from "./conversation.ts";
 import type { HookDecision, HookStage, Host, HostCall, Sender, ToolUse } from "./host.ts";
 import { readName, readSender } from "./input.ts";
-import { canApproveForSession, writeApprovalNotice, writeQuestion } from "./question.ts";
 import { uniqueName, type RecordStore } from "./record-store.ts";
 
 /** A host writes its transcript a little late. After this wait, a conversation's origin is unknown for good. */
@@ -93,7 +92,7 @@ export class HookRun implements Record<HookStage, () => Promise<HookDecision | u
     const directory = this.#describeDirectory(call.tool);
     const reply = await this.#reportCall(call, id, directory);
     if (directory && reply.verdict !== "allow") delete reply.args?.[HOOK_DIRECTORY];
-    const decision = reply.verdict === "ask" ? this.#hold(call, id, reply, directory) : toHookDecision(reply);
+    const decision = reply.verdict === "ask" ? await this.#hold(call, id, reply, directory) : toHookDecision(reply);
     if (call.id === undefined && decision?.verdict !== "deny") {
       const sent = { tool: call.tool, args: { ...call.args, ...decision?.args } };
       this.#running.set(`${await digestToolUse(sent)} ${id}`, "");
@@ -126,7 +125,8 @@ export class HookRun implements Record<HookStage, () => Promise<HookDecision | u
   }
 
   /** Puts a held call to the user if the host can. If not, blocks it and tells the user how to approve it. */
-  #hold(call: ToolUse, id: string, reply: EventReply & Ruling, directory?: JsonObject): HookDecision {
+  async #hold(call: ToolUse, id: string, reply: EventReply & Ruling, directory?: JsonObject): Promise<HookDecision> {
+    const { canApproveForSession, writeApprovalNotice, writeQuestion } = await import("./question.ts");
     const { approval, approval_status: status, args } = reply;
     if (status === "rejected" || !this.#host.canAsk?.(this.#input)) {
       const notice = approval && status === "pending" ? writeApprovalNotice(call, reply, approval) : undefined;

@@ -1,11 +1,22 @@
 // A host waits for a new hook process before and after every tool call. Setting up `fetch` would double that wait, and
 // node:http adds a fifth to it, so the hook writes its few small requests straight to a socket.
 import type { Socket } from "node:net";
-import type { Transport } from "../gateway.ts";
-
-type HttpReply = Awaited<ReturnType<Transport>>;
+import type { HttpReply, Transport } from "../transport.ts";
 
 const END_OF_HEAD = "\r\n\r\n";
+
+/** The connection that showed the gateway to be running. The next request to that origin uses it. */
+let spare: { origin: string; socket: Socket } | undefined;
+
+export function keepConnection(origin: string, socket: Socket): void {
+  spare = { origin, socket: socket.unref() };
+}
+
+function takeConnection(url: URL): Socket {
+  const kept = spare;
+  spare = undefined;
+  return kept?.origin === url.origin && kept.socket.writable ? kept.socket.ref() : openSocket(url);
+}
 
 function openSocket({ protocol, hostname, port }: URL): Socket {
   const host = hostname.replace(/^\[|\]$/g, "");
@@ -37,25 +48,28 @@ function parseReply(bytes: Buffer, hasEnded: boolean): HttpReply | undefined {
   const length = get("content-length");
   const isWhole = length === null ? hasEnded : rest.length >= Number(length);
   const body = get("transfer-encoding") ? joinChunks(rest) : isWhole ? rest : undefined;
-  return body && { status: Number(head.split(" ", 2)[1]), headers: { get }, text: async () => body.toString() };
+  return body && { status: Number(head.split(" ", 2)[1]), headers: { get }, text: body.toString() };
 }
 
 /** One HTTP/1.1 request on a connection of its own. */
-export const socketTransport: Transport = (address, { method, headers, body = "", signal }) => {
+export const socketTransport: Transport = (address, { method, headers, body = "", timeoutMs }) => {
   const url = new URL(address);
   const fields = { ...headers, host: url.host, connection: "close", "content-length": Buffer.byteLength(body) };
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
-  const socket = openSocket(url);
+  const socket = takeConnection(url);
   socket.write([`${method} ${url.pathname}${url.search} HTTP/1.1`, ...lines].join("\r\n") + END_OF_HEAD + body);
-  return new Promise<HttpReply>((resolve, reject) => {
+  setTimeout(() => socket.destroy(new DOMException("The reply took too long.", "TimeoutError")), timeoutMs).unref();
+  return new Promise((resolve, reject) => {
     const received: Buffer[] = [];
     const settle = (hasEnded: boolean): void => {
       const reply = parseReply(Buffer.concat(received), hasEnded);
-      if (reply) resolve(reply);
-      else if (hasEnded) reject(new Error("The connection closed before the reply was whole."));
+      if (reply) {
+        // The server closes it. To do so here would set up `process.stderr`, which is slow.
+        socket.unref();
+        resolve(reply);
+      } else if (hasEnded) socket.destroy(new Error("The connection closed before the reply was whole."));
     };
     socket.on("data", (chunk: Buffer) => received.push(chunk) && settle(false));
     socket.on("end", () => settle(true)).on("error", reject);
-    signal.addEventListener("abort", () => reject(signal.reason));
-  }).finally(() => socket.destroy());
+  });
 };

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { socketTransport } from "../../../client/hooks/transport.ts";
+import { socketTransport } from "../../../client/hooks/socket-transport.ts";
 import { startHttpServer } from "../../support/servers.ts";
 
 const TEXT = `é\r\n0\r\n\r\n${"€".repeat(100_000)}`;
@@ -8,7 +8,7 @@ const TEXT = `é\r\n0\r\n\r\n${"€".repeat(100_000)}`;
 async function post(answer) {
   const server = await startHttpServer(answer);
   onTestFinished(() => server.close());
-  const request = { method: "POST", headers: { "x-sent": "yes" }, body: TEXT, signal: AbortSignal.timeout(30_000) };
+  const request = { method: "POST", headers: { "x-sent": "yes" }, body: TEXT, timeoutMs: 30_000 };
   return socketTransport(`${server.url}/base/v1?a=1`, request);
 }
 
@@ -28,7 +28,7 @@ test.each([
     return answer(request, response.setHeader("X-Got", `${request.url} ${request.headers["x-sent"]}`));
   });
   expect([reply.status, reply.headers.get("x-got"), reply.headers.get("got")]).toEqual([201, "/base/v1?a=1 yes", null]);
-  expect((await reply.text()) === TEXT).toBe(true);
+  expect(reply.text === TEXT).toBe(true);
 });
 
 test.each([{}, { "content-length": 99 }])("a reply that breaks off is an error (%j)", async (headers) => {
