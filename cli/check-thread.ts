@@ -1,3 +1,3 @@
 import { serveThread } from "../check/threads.ts";
 
-await serveThread();
+void serveThread();

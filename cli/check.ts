@@ -1,7 +1,10 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { check } from "../check/check.ts";
 import { compareVerdicts } from "../check/compare/verdicts.ts";
 import { oneOf, parseVars } from "../check/options.ts";
+import { Timelines } from "../check/reports/timelines.ts";
 import { FAIL_ON, exitStatus } from "../check/status.ts";
 import { InputError } from "../core/index.ts";
 import { BASELINE_OPTIONS, openBaseline } from "./baseline.ts";
@@ -45,7 +48,7 @@ const OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-const threadScript = new URL("check-thread.js", import.meta.url);
+const threadScript = pathToFileURL(join(import.meta.dirname, "check-thread.js"));
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals: paths } = parseArgs({ args, allowPositionals: true, options: OPTIONS });
@@ -68,7 +71,7 @@ export async function run(args: string[]): Promise<number> {
 
   const file = await loadPolicy(values.policy);
   const oldFile = values.compare === undefined ? undefined : await loadPolicy(values.compare);
-  const timelines = format === "html" ? new (await import("../check/reports/timelines.ts")).Timelines() : undefined;
+  const timelines = format === "html" ? new Timelines() : undefined;
 
   const options = { paths, vars, untrustedPrompt, threadScript };
   const found = await withProgress((onProgress) => check({ ...options, file, onStep: timelines?.record, onProgress }));

@@ -90,7 +90,7 @@ export async function run(args: string[]): Promise<number> {
     }
   }
 
-  const draft = await draftFrom(tools, { presets: defaults, programs, personal: values.personal });
+  const draft = draftFrom(tools, { presets: defaults, programs, personal: values.personal });
   const policyPath = findPolicy(undefined) ?? DEFAULT_POLICY;
   const isNew = create(policyPath, policyText(draft));
   await createStarterTests(policyPath);

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { check } from "../check/check.ts";
+import { jsonSchema } from "../check/lint/json-schema.ts";
 import { lintReport } from "../check/lint/report.ts";
 import { LabelCoverage } from "../check/lint/unmatched.ts";
 import { listWaysOut } from "../check/lint/ways-out.ts";
@@ -52,7 +53,7 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   }
   if (values.schema) {
-    await print([(await import("../check/lint/json-schema.ts")).jsonSchema()]);
+    await print([jsonSchema()]);
     return 0;
   }
   // A shell expands `--against runs/*` to many words, and no transcript is YAML.

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { InputError } from "../core/errors.ts";
+import manifest from "../package.json" with { type: "json" };
 
 interface Runner {
   /** Gives the exit status. */
@@ -61,7 +62,7 @@ async function main([name, ...args]: string[]): Promise<number> {
     return 0;
   }
   if (name === "--version" || name === "-v") {
-    console.log((await import("../package.json", { with: { type: "json" } })).default.version);
+    console.log(manifest.version);
     return 0;
   }
   if (name === undefined) throw new InputError(`a command is needed.\n\n${USAGE}`);
@@ -78,10 +79,12 @@ function isUsersMistake(error: unknown): error is Error {
   return (error as NodeJS.ErrnoException).code === "ERR_TRIFENCE_INPUT";
 }
 
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  // Never status 1, which means that a call was refused.
+function reportFailure(error: unknown): number {
   console.error("trifence:", isUsersMistake(error) ? error.message : error);
-  process.exitCode = 2;
+  // Never status 1, which means that a call was refused.
+  return 2;
 }
+
+void main(process.argv.slice(2))
+  .catch(reportFailure)
+  .then((status) => (process.exitCode = status));

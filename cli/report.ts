@@ -2,6 +2,7 @@ import { oneOf } from "../check/options.ts";
 import type { AnyOutcome } from "../check/outcome.ts";
 import { REPORTS } from "../check/reports/reports.ts";
 import type { Timeline } from "../check/reports/timelines.ts";
+import { describeNoInput, formatRemark } from "../check/reports/wording.ts";
 import { foundNoInput } from "../check/status.ts";
 import { print } from "./print.ts";
 import { wantsColour } from "./terminal.ts";
@@ -15,11 +16,9 @@ export function parseFormat(given: string): Format {
 }
 
 export async function printReport(outcome: AnyOutcome, format: Format, timelines?: Timeline[]): Promise<void> {
-  const { render } = await REPORTS[format]();
-  await print(render(outcome, { colour: wantsColour(), timelines }));
+  await print(REPORTS[format](outcome, { colour: wantsColour(), timelines }));
   // A report in a file or a pipe would leave a person with a status and no cause.
   if ((outcome.errors.length === 0 && !foundNoInput(outcome)) || (format === "text" && process.stdout.isTTY)) return;
-  const { describeNoInput, formatRemark } = await import("../check/reports/wording.ts");
   const causes = outcome.errors.length > 0 ? outcome.errors.map(formatRemark) : [describeNoInput(outcome)];
   for (const cause of causes) console.error(`trifence: ${cause}`);
 }

@@ -1,13 +1,10 @@
 #!/usr/bin/env node
-// The `trifence` command. A coding agent waits for a hook around every tool call, so this file is built as one CommonJS
-// script with the hook inside, which takes a third less time than the ES modules of main.ts. All else goes to main.ts.
+// The `trifence` command. A coding agent waits for a hook around every tool call, so the hook is built into this file,
+// which then needs no other. All else goes to main.ts.
 import { parseArgs } from "node:util";
 import { HOOK_OPTIONS, runHook } from "../client/hooks/command.ts";
 import { HOST_NAMES } from "../client/hooks/hosts/index.ts";
 import { messageOf } from "../core/errors.ts";
-
-/** Not a literal in the import, so that the bundler leaves it alone. */
-const MAIN = "./main.js";
 
 const [command, host = "", ...args] = process.argv.slice(2);
 
@@ -20,4 +17,4 @@ if (command === "hook" && HOST_NAMES.includes(host) && !args.includes("--help") 
     console.error(`trifence: ${messageOf(error)}`);
     process.exitCode = 2;
   });
-} else void import(MAIN);
+} else void import("./main.ts");

@@ -35,7 +35,12 @@ function resolveFetch({ fetch: given }: ConnectionOptions): Fetch {
 }
 
 export function createClient(options: ConnectionOptions, key: string): GatewayClient {
-  return new GatewayClient({ url: options.url, wait: options.wait, key, transport: fetchTransport(resolveFetch(options)) });
+  return new GatewayClient({
+    url: options.url,
+    wait: options.wait,
+    key,
+    transport: fetchTransport(resolveFetch(options)),
+  });
 }
 
 const resumeRoute = (approval: string): string => `/v1/approvals/${encodeURIComponent(approval)}/resume`;

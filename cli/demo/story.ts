@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { DEFAULT_TESTS, testFile, type PolicyTest } from "../../check/policy-tests/format.ts";
 import { mapping } from "../../core/policy-file/fields.ts";
@@ -61,7 +60,7 @@ export interface Story extends z.infer<typeof storyKeys> {
 
 /** The package's own examples/, from the bundle in dist/cli and from this source file alike. */
 export function examplesFolder(): string {
-  const folder = join(dirname(fileURLToPath(import.meta.url)), "../../examples");
+  const folder = join(import.meta.dirname, "../../examples");
   if (!existsSync(folder)) throw new Error(`the demo's stories are missing from ${folder}`);
   return folder;
 }

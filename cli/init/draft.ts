@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { canBeListed, wordsOf } from "../../check/suggest-legs.ts";
 import type { Draft, DraftLabel } from "./policy-text.ts";
-import { fittingPresets } from "./presets.ts";
+import { findFittingPresets } from "./presets.ts";
 import { suggestReaders } from "./readers.ts";
 import { suggestLabel } from "./suggest-label.ts";
 import type { Tool, Tools } from "./survey.ts";
@@ -39,11 +39,11 @@ function draftCommands(programs: ReadonlyMap<string, number>): Draft["commands"]
     .slice(0, MAX_COMMANDS);
 }
 
-export async function draftFrom(
+export function draftFrom(
   tools: Tools,
   { presets: given = [], programs = new Map(), personal = false }: DraftOptions,
-): Promise<Draft> {
-  const fitting = await fittingPresets([...tools.keys()].sort());
+): Draft {
+  const fitting = findFittingPresets([...tools.keys()].sort());
   const presets = new Map([...given.map((name): [string, string[]] => [name, []]), ...fitting]);
   const covered = new Set([...fitting.values()].flat());
   const labels = [...tools]
@@ -58,6 +58,6 @@ export async function draftFrom(
   };
 }
 
-export function draftFromDefinitions(definitions: readonly ToolDefinition[]): Promise<Draft> {
+export function draftFromDefinitions(definitions: readonly ToolDefinition[]): Draft {
   return draftFrom(new Map(definitions.map((definition) => [definition.name, surveyDefinition(definition)])), {});
 }

@@ -18,7 +18,7 @@ export function collectTools(log: Readable, tools: ToolDefinition[]): void {
 
 /** For a policy file that exists: shows labels for the unlisted tools that got a call refused. */
 export async function suggestLabels(tools: ToolDefinition[], policy: string): Promise<void> {
-  const draft = await draftFromDefinitions(tools);
+  const draft = draftFromDefinitions(tools);
   if (draft.presets.size > 0)
     console.error(`\nAdd to \`extends\` in ${policy}: ${[...draft.presets.keys()].join(", ")}`);
   if (draft.labels.size > 0)
@@ -28,7 +28,7 @@ export async function suggestLabels(tools: ToolDefinition[], policy: string): Pr
 /** Shows the labels that `init` drafts for the agent's tools, and writes them if the person agrees. */
 export async function offerPolicy(tools: ToolDefinition[]): Promise<void> {
   if (tools.length === 0) return;
-  const text = policyText(await draftFromDefinitions(tools));
+  const text = policyText(draftFromDefinitions(tools));
   console.error(`\nThese labels are drafted from the agent's tool definitions. Check each one.\n\n${text}`);
   if (isAttended() && (await confirm(`Write them to ${DEFAULT_POLICY}?`))) {
     writeFileSync(DEFAULT_POLICY, text, { flag: "wx" });

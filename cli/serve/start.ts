@@ -3,8 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import type { Request } from "miniflare";
 import { InputError, messageOf, type PolicyFile } from "../../core/index.ts";
@@ -56,8 +55,9 @@ async function readCertificates(path: string): Promise<string[]> {
   return text.match(/-----BEGIN CERTIFICATE-----[^]+?-----END CERTIFICATE-----/g) ?? [];
 }
 
+/** The path holds from the bundle in dist/cli and from this source file alike. */
 function readWorkerBundle(): string {
-  return readFileSync(join(dirname(createRequire(import.meta.url).resolve("trifence/worker")), "local.js"), "utf8");
+  return readFileSync(join(import.meta.dirname, "../../dist/worker/local.js"), "utf8");
 }
 
 /** Runs the gateway on loopback, on the real Workers runtime. It prints nothing. */

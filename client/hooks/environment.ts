@@ -3,7 +3,8 @@ const GEMINI_PREFIX = "GEMINI_CLI_";
 /** On GitHub Actions, Gemini CLI hides most variables from its hooks, but not those with its own prefix. */
 export function adoptGeminiVariables(): void {
   for (const name of Object.keys(process.env)) {
-    if (name.startsWith(`${GEMINI_PREFIX}TRIFENCE_`)) process.env[name.slice(GEMINI_PREFIX.length)] ??= process.env[name];
+    if (name.startsWith(`${GEMINI_PREFIX}TRIFENCE_`))
+      process.env[name.slice(GEMINI_PREFIX.length)] ??= process.env[name];
   }
 }
 

@@ -3,7 +3,15 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { findProject } from "../checkout.ts";
-import { findDataDir, homeDataDir, isAlive, isRunning, makeDataDir, probeGateway, readGatewayRecord } from "../data-dir.ts";
+import {
+  findDataDir,
+  homeDataDir,
+  isAlive,
+  isRunning,
+  makeDataDir,
+  probeGateway,
+  readGatewayRecord,
+} from "../data-dir.ts";
 import { normalizeUrl } from "../find-gateway.ts";
 import { RecordStore } from "./record-store.ts";
 import { keepConnection } from "./socket-transport.ts";

@@ -29,7 +29,7 @@ export function caseOf(label: Label, isPreset = false): Case {
 }
 
 /** `files` come in the order that they apply: a later file's entry replaces an earlier one of the same name. */
-export async function compileLabels(files: readonly Layer[], paths: readonly string[]): Promise<Labels> {
+export function compileLabels(files: readonly Layer[], paths: readonly string[]): Labels {
   const tools = new Map<string, Case[]>();
   for (const file of files) {
     for (const [name, labels] of Object.entries(file.tools ?? {})) {
@@ -46,7 +46,7 @@ export async function compileLabels(files: readonly Layer[], paths: readonly str
     casesOf: compileToolTable(tools, files),
     trusted,
     isTrusted: compileTrusted(trusted),
-    workspace: await compileWorkspace(files, paths),
+    workspace: compileWorkspace(files, paths),
     asksFirst: files.some((file) => file.asksFirst),
   };
 }

@@ -35,8 +35,8 @@ function mergeGateways(files: readonly Settings[]): GatewaySettings {
 }
 
 /** `files` come in the order that they apply, each after those that it extends. */
-export async function compilePolicyFile(files: readonly Layer[], sources: PolicyFile["sources"]): Promise<PolicyFile> {
-  const labels = await compileLabels(files, [...sources.keys()]);
+export function compilePolicyFile(files: readonly Layer[], sources: PolicyFile["sources"]): PolicyFile {
+  const labels = compileLabels(files, [...sources.keys()]);
   const entries = files.flatMap((file) => file.policies ?? []);
   const implied = entries.some((entry) => entry.unless === "vouched") ? ["trifecta", "provenance"] : ["trifecta"];
   for (const use of implied) if (!entries.some((entry) => entry.use === use)) entries.push({ use });
@@ -78,5 +78,5 @@ export function defaultPolicyFile(): Promise<PolicyFile> {
   const files: Layer[] = [];
   const seen = new Set<string>();
   for (const name of DEFAULT_PRESETS) addPreset(name, files, seen);
-  return compilePolicyFile(files, new Map());
+  return Promise.resolve(compilePolicyFile(files, new Map()));
 }

@@ -11,6 +11,7 @@ import { listKnownFiles } from "./known-files.ts";
 import { learnFromPrompt, learnFromResult } from "./learning.ts";
 import { Root } from "./paths.ts";
 import type { WorkspaceSettings } from "./settings.ts";
+import { compileShell } from "./shell/shell.ts";
 
 /** The label was written for another tool of the same name, so this one could be anything. */
 const NOT_THIS_TOOL: Effects = { legs: LEGS, opaque: true };
@@ -21,15 +22,10 @@ function isPolling(args: JsonObject): boolean {
 }
 
 /** `files` are the settings of each policy file, those that are extended first, and `paths` are where they are. */
-export async function compileWorkspace(
-  files: readonly WorkspaceSettings[],
-  paths: readonly string[],
-): Promise<Workspace> {
+export function compileWorkspace(files: readonly WorkspaceSettings[], paths: readonly string[]): Workspace {
   const labels = files.flatMap(({ tools = {} }) => Object.values(tools).flat());
   const commands = files.flatMap((file) => Object.entries(file.commands ?? {}));
-  const shell = labels.some((label) => label.shell)
-    ? (await import("./shell/shell.ts")).compileShell(commands)
-    : undefined;
+  const shell = labels.some((label) => label.shell) ? compileShell(commands) : undefined;
   const written = files.flatMap((file) => Object.entries(file.files ?? {}));
   const isStrict = files.findLast(({ strict }) => strict !== undefined)?.strict ?? false;
   // The key is `recorded` or `guarded`, a space, and the gateway's data folder.

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { project } from "../support/project.ts";
 
 const COMMANDS = ["demo", "check", "init", "lint", "serve", "approvals", "mcp", "hook"];
@@ -22,4 +23,8 @@ test("help with a command's name gives that command's help", () => {
   expect(run(["help", "lint"])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Usage: trifence lint /) });
   expect(run(["help"])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Usage: trifence <command>/) });
   expect(run(["help", "lnit"])).toMatchObject({ status: 2, stderr: expect.stringContaining('no command "lnit"') });
+});
+
+test("--version gives the package's version", () => {
+  expect(project().run(["--version"])).toMatchObject({ status: 0, stdout: `${manifest.version}\n` });
 });
