@@ -48,11 +48,13 @@ function compileLabelSearch(labels: Record<string, number>, keys: string[]): (co
     .map(([label, worth]) => {
       const before = String.raw`(?:${anyOf(keys)})\w{0,20}[\\"'* ]{0,4}[:=][\s\\"'*[]{0,20}`;
       const alone = String.raw`^[ \t#*=[-]{0,40}${anyOf([label])}[ \t*=\]\r-]{0,40}$`;
-      return { worth, pattern: new RegExp(String.raw`${before}${anyOf([label])}(?![\p{L}\p{N}_-])|${alone}`, "imu") };
+      const pattern = new RegExp(String.raw`${before}${anyOf([label])}(?![\p{L}\p{N}_-])|${alone}`, "imu");
+      // Most results lack the label's word, which is far quicker to search for.
+      return { worth, word: new RegExp(anyOf([label]), "iu"), pattern };
     });
   return (content) => {
     const all = stringsIn(content).flatMap(fieldsOf).join("\n").normalize();
-    return searches.find(({ pattern }) => pattern.test(all))?.worth ?? 0;
+    return searches.find(({ word, pattern }) => word.test(all) && pattern.test(all))?.worth ?? 0;
   };
 }
 

@@ -3,15 +3,13 @@ import { isObject, pathsBelow, valuesAt, type JsonObject } from "../json.ts";
 import { pathsOf } from "../labels/destinations.ts";
 import { unwrap } from "../labels/emptiness.ts";
 import { findLinks } from "../net/index.ts";
+import { hashMentionedWords } from "./mentioned-words.ts";
 import { MAX_VALUES_PER_TEXT, findKeysInField, hashKey, listKeys, listLeaves, listTexts } from "./values.ts";
-import { SHORT_NUMBER, formatWordHashes, hashWord, isDigit, splitWords } from "./words.ts";
+import { formatWordHashes } from "./words.ts";
 
 /** The YAML parser is slow. A longer result that is not JSON has no fields, so it vouches for nothing. */
 const MAX_YAML_LENGTH = 256 * 1024;
 const YAML_AS_WRITTEN = { schema: "failsafe", uniqueKeys: false, maxAliasCount: 0, logLevel: "error" } as const;
-const DOTTED_NAME = /(?<![\w@+-])[\w@+-]+(?:\.[\w@+-]+)+/g;
-/** "id13" mentions 13. */
-const NUMBERED = /^\p{L}+(\d+)$/u;
 
 export const NO_WORDS = new Float64Array();
 
@@ -68,30 +66,6 @@ function hashKeys(keys: string[]): string[] {
   return [...new Set(keys)].slice(0, MAX_VALUES_PER_TEXT).map(hashKey).sort();
 }
 
-/** The words of a call's arguments, which its result may only be repeating. */
-function findEchoes(text: string, words: ReadonlySet<string>, args: JsonObject): Set<string> {
-  const asked = listLeaves(args).join("\n").toLowerCase();
-  // A small number among the arguments is more often a count than the id of the record that was asked for.
-  const echoes = new Set(splitWords(asked).filter((word) => words.has(word) && !SHORT_NUMBER.test(word)));
-  if (echoes.size === 0) return echoes;
-  // Another host or address is no echo, though it shares "www" or "com" with the one that was asked for.
-  const askedNames = new Set(asked.match(DOTTED_NAME));
-  for (const name of new Set(text.toLowerCase().match(DOTTED_NAME)))
-    if (!askedNames.has(name)) for (const word of splitWords(name)) echoes.delete(word);
-  return echoes;
-}
-
-function hashWords(text: string, args: JsonObject | undefined): Float64Array {
-  // Text that was not parsed may spell a line break as \n, which would glue an "n" to the next word.
-  const words = new Set(splitWords(text.includes("\\") ? `${text} ${text.replaceAll(/\\[nrt]/g, " ")}` : text));
-  for (const word of words) {
-    const number = isDigit(word.charCodeAt(word.length - 1)) && NUMBERED.exec(word)?.[1];
-    if (number) words.add(number);
-  }
-  if (args) for (const echo of findEchoes(text, words, args)) words.delete(echo);
-  return new Float64Array([...words].map(hashWord)).sort();
-}
-
 function hashText(raw: unknown, { vouches, links, words, args }: IndexPlan): Hashes {
   const paths = vouches === true ? [[]] : pathsOf(vouches);
   const content = parseResult(raw, vouches !== true && vouches.length > 0);
@@ -100,7 +74,7 @@ function hashText(raw: unknown, { vouches, links, words, args }: IndexPlan): Has
   return {
     values: hashKeys(paths.flatMap((path) => listLeaves(valuesAt(content, path))).flatMap(findKeysInField)),
     links: hashKeys(urls.filter(({ kind }) => kind === "url").flatMap(listKeys)),
-    words: words ? hashWords(collectTextOutside(content, paths).join("\n"), args) : NO_WORDS,
+    words: words ? hashMentionedWords(collectTextOutside(content, paths).join("\n"), args) : NO_WORDS,
   };
 }
 

@@ -25,7 +25,7 @@ const PROMPT: Voucher = { by: "prompt" };
 const POLICY: Voucher = { by: "policy" };
 
 /** The last word comes first because it best tells one id from another, so most sources fail on it at once. */
-const hashWords = (value: Destination): number[] => splitWords(toKey(value)).map(hashWord).reverse();
+const hashValueWords = (value: Destination): number[] => splitWords(toKey(value)).map(hashWord).reverse();
 
 /** Answers who supplied a value, in one session as it stands. */
 export class Vouching {
@@ -44,7 +44,7 @@ export class Vouching {
     const { missedUntrusted, awaited } = this.#ledger.facts;
     if (missedUntrusted || awaited.length > 0) return true;
     const { untrusted } = this.#ledger.indexes;
-    const words = hashWords(value);
+    const words = hashValueWords(value);
     return untrusted.isArchived(words) || untrusted.find(words) !== undefined;
   }
 
@@ -79,8 +79,8 @@ export class Vouching {
     // A bill prints an IBAN in groups of four.
     const grouped = IBAN.test(value.text) ? value.text.replaceAll(/.{4}(?=.)/g, "$& ") : undefined;
     const mention =
-      untrusted.find(hashWords(value)) ??
-      (grouped ? untrusted.find(hashWords({ kind: "name", text: grouped })) : undefined);
+      untrusted.find(hashValueWords(value)) ??
+      (grouped ? untrusted.find(hashValueWords({ kind: "name", text: grouped })) : undefined);
     const [lookup, supplier] = [steered.find(hash), supplied.find(hash)];
     if (mention && (!lookup || mention.position < lookup.position)) {
       return { kind: "untrusted", source: supplier?.isPrivate ? { ...mention, isPrivate: true } : mention };
@@ -125,7 +125,7 @@ export class Vouching {
   #mayEcho(value: Destination, { position, lastStore }: Source): boolean {
     if (position > (this.#ledger.facts.missedArgumentsAt ?? Infinity)) return true;
     const { written, untrusted } = this.#ledger.indexes;
-    const words = hashWords(value);
+    const words = hashValueWords(value);
     if (written.isArchived(words, position) || untrusted.isArchived(words, lastStore)) return true;
     return (written.find(words, position) ?? untrusted.find(words, lastStore)) !== undefined;
   }

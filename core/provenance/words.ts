@@ -1,21 +1,34 @@
-import { quickHash } from "../hash.ts";
+import { quickHashText } from "../hash.ts";
 
 /** A date, a time or an amount is one word, so that "10:24" does not mention the id 24. */
 const WORD = /[\p{L}\p{N}]+(?:(?<=\d)[-:.]\d+)*/gu;
+const WORD_HERE = new RegExp(WORD.source, "uy");
+/** "id13" mentions 13. */
+const NUMBERED = /^\p{L}+(\d+)$/u;
+const PLAIN_SHAPE = 1;
 const MAX_SHAPE_LENGTH = 16;
 const HASH_RANGE = 2 ** 32;
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz";
 const MAX_HASH_DIGITS = 8;
 const DECODER = new TextDecoder();
+const SLOTS = 1024;
+const EMPTY_SLOT = 0;
+/** A word that is to be left out falls in this slot, so each word that does must be compared. */
+const EXCEPTED_SLOT = -1;
+/** Scratch space for `hashWords`: the latest hash to fall in each slot, by which it skips most repeats. */
+const recentHashes = new Float64Array(SLOTS);
 
 export const SHORT_NUMBER = /^\d{1,3}$/;
 
-export const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
+const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
+
+function fold(text: string): string {
+  return (/[^\0-\x7f]/.test(text) ? text.normalize("NFKC").replaceAll(/\p{Cf}/gu, "") : text).toLowerCase();
+}
 
 /** The words of a text, ignoring case, width, punctuation and invisible characters. */
 export function splitWords(text: string): string[] {
-  const visible = /[^\0-\x7f]/.test(text) ? text.normalize("NFKC").replaceAll(/\p{Cf}/gu, "") : text;
-  return visible.toLowerCase().match(WORD) ?? [];
+  return fold(text).match(WORD) ?? [];
 }
 
 /** Plain words share one shape. Numbers, numbered names ("msg42") and other ids have one for each length. */
@@ -23,7 +36,7 @@ function classifyWord(word: string): number {
   let digits = 0;
   let firstDigit = 0;
   for (let at = 0; at < word.length; at++) if (isDigit(word.charCodeAt(at)) && digits++ === 0) firstDigit = at;
-  if (digits === 0) return 1;
+  if (digits === 0) return PLAIN_SHAPE;
   const kind = digits === word.length ? 0 : firstDigit + digits === word.length ? 1 : 2;
   return 1 + kind * MAX_SHAPE_LENGTH + Math.min(word.length, MAX_SHAPE_LENGTH);
 }
@@ -33,7 +46,47 @@ function classifyWord(word: string): number {
  * verdict stricter.
  */
 export function hashWord(word: string): number {
-  return classifyWord(word) * HASH_RANGE + (quickHash(word) >>> 0);
+  return classifyWord(word) * HASH_RANGE + (quickHashText(word) >>> 0);
+}
+
+/**
+ * The hashes of a text's words and of the numbers that end them, in no order and with some repeats. Words in `except`
+ * are left out, by their letters and not by a hash that could be forged.
+ */
+export function hashWords(raw: string, except: ReadonlySet<string>): { hashes: number[]; leftOut: Set<string> } {
+  const text = fold(raw);
+  const hashes: number[] = [];
+  const leftOut = new Set<string>();
+  recentHashes.fill(EMPTY_SLOT);
+  for (const word of except) recentHashes[quickHashText(word) & (SLOTS - 1)] = EXCEPTED_SLOT;
+
+  for (let next = 0; next < text.length; ) {
+    // Most words are plain ASCII letters. Those are hashed where they stand, twice as fast as `WORD` can cut them out.
+    const start = next;
+    let end = start;
+    let shape = PLAIN_SHAPE;
+    let code = text.charCodeAt(end);
+    while (code >= 0x61 && code <= 0x7a) code = ++end < text.length ? text.charCodeAt(end) : 0;
+    next = end + 1;
+    if (code >= 0x80 || isDigit(code)) {
+      WORD_HERE.lastIndex = start;
+      if (!WORD_HERE.test(text)) continue;
+      const word = text.slice(start, (end = WORD_HERE.lastIndex));
+      shape = classifyWord(word);
+      // The number that ends a word is read again, as a word of its own.
+      next = end - (shape === PLAIN_SHAPE ? 0 : (NUMBERED.exec(word)?.[1]?.length ?? 0));
+    }
+    if (end === start) continue;
+
+    const bits = quickHashText(text, start, end);
+    const hash = shape * HASH_RANGE + (bits >>> 0);
+    const slot = bits & (SLOTS - 1);
+    if (recentHashes[slot] === hash) continue;
+    if (recentHashes[slot] !== EXCEPTED_SLOT) hashes.push((recentHashes[slot] = hash));
+    else if (except.has(text.slice(start, end))) leftOut.add(text.slice(start, end));
+    else hashes.push(hash);
+  }
+  return { hashes, leftOut };
 }
 
 export function getShape(hash: number): number {

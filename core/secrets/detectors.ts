@@ -1,5 +1,6 @@
 import { CREDENTIAL_NAME, isPagingName } from "./names.ts";
 import { isAssignedLiteral, isPlaceholder, isRandom } from "./literals.ts";
+import { TOKEN, TOKEN_HINT } from "./tokens.ts";
 
 export const SENSITIVE_KINDS = ["secret", "card", "iban", "ssn"] as const;
 
@@ -19,33 +20,6 @@ export interface Detector {
   /** Whether the value is very likely a working credential. Masking does not ask: a needless mask costs little. */
   isLive?: (value: string, match: RegExpExecArray) => boolean;
 }
-
-/** Tokens that their issuers give a fixed prefix. */
-const TOKENS = [
-  "(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-  "gh[pousr]_[A-Za-z0-9]{30,}",
-  "github_pat_\\w{40,}",
-  "glpat-[\\w-]{20,}",
-  "xox[abeprs]-[\\w-]{10,}",
-  "xapp-[\\w-]{20,}",
-  "sk-(?:ant-|proj-|svcacct-|admin-)[\\w-]{20,}",
-  "sk-[A-Za-z0-9]{20,}",
-  "[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
-  "whsec_[A-Za-z0-9+/=]{24,}",
-  "AIza[\\w-]{35}(?![\\w-])",
-  "ya29\\.[\\w.-]{30,}",
-  "npm_[A-Za-z0-9]{36}",
-  "pypi-Ag[\\w-]{50,}",
-  "hf_[A-Za-z0-9]{30,}",
-  "SG\\.[\\w-]{22}\\.[\\w-]{43}",
-  "re_[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}",
-  "lin_api_[A-Za-z0-9]{30,}",
-  "ntn_[A-Za-z0-9]{30,}",
-  "sbp_[a-f0-9]{40}",
-  "shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
-  "dop_v1_[a-f0-9]{64}",
-  "eyJ[\\w-]{8,1000}\\.eyJ[\\w-]{4,}(?:\\.[\\w-]*)?",
-];
 
 /** Each scheme's leading digits and length. */
 const CARD = /^(?:4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[068]\d{12}|(?:6[0245]|35)\d{14,17})$/;
@@ -101,9 +75,8 @@ export const DETECTORS: readonly Detector[] = [
   },
   {
     kind: "secret",
-    // After an escape, such as `\n` in JSON text, a token starts a word although a letter precedes it.
-    pattern: new RegExp(`(?<![A-Za-z0-9](?<!\\\\[nrt]))(?:${TOKENS.join("|")})`, "g"),
-    hint: new RegExp(TOKENS.join("|")),
+    pattern: TOKEN,
+    hint: TOKEN_HINT,
     isLive: (token) => !isPlaceholder(token) && /[A-Z\d]/.test(token.slice(4)),
   },
   {

@@ -81,6 +81,7 @@ export function maskSecrets<T>(value: T, known: readonly (string | RegExp)[] = [
   };
   function maskText(text: string, name = ""): string {
     if (inQueries.has(text) || (isLooseCredentialName(name) && isGenerated(text))) return SECRET_MASK;
+    if (text.length < MIN_SECRET_LENGTH) return text;
     return maskKnown(text, known)
       .replaceAll(QUERY_PARAMETER, maskParameter)
       .replaceAll(NAMED_VALUE, maskNamedValue)
