@@ -28,7 +28,12 @@ function describeCall({ tool }: ToolUse, ruling: Ruling): string {
 
 /** For the host's own permission prompt. */
 export function writeQuestion(call: ToolUse, ruling: Ruling): string {
-  const scope = canApproveForSession(ruling) ? " A yes holds for that destination for the rest of this session." : "";
+  const pages = ruling.outside?.some(({ kind }) => kind === "url")
+    ? " It also covers reading that host's other pages."
+    : "";
+  const scope = canApproveForSession(ruling)
+    ? ` A yes holds for that destination for the rest of this session.${pages}`
+    : "";
   return `Trifence: ${printable(describeCall(call, ruling))}${scope}`;
 }
 

@@ -1,6 +1,7 @@
 import { digestOf } from "../digest.ts";
 import type { ApprovalEvent, CallEvent } from "../events.ts";
 import type { Call } from "../labels/call.ts";
+import { parseWebUrl } from "../net/index.ts";
 import type { RuleObjection } from "./ruling.ts";
 import type { Session } from "./session.ts";
 import type { State } from "./state.ts";
@@ -29,9 +30,12 @@ export function liftForSession(raised: RuleObjection[], call: Call, state: State
   if (grants.length === 0 || session.secret || call.secret) return raised;
   const { outside, outsideComplete } = findOutside(call, session);
   if (!outsideComplete || outside.length === 0) return raised;
+  // A coding agent reads many pages of one site, and its user answers for the site.
+  const toPlace = (destination: string): string =>
+    (call.onlyReadsPages && parseWebUrl(destination)?.origin) || destination;
   const isApproved = (rule: string): boolean =>
     outside.every(({ destination }) =>
-      grants.some((grant) => grant.rules.includes(rule) && grant.outside.includes(destination)),
+      grants.some((grant) => grant.rules.includes(rule) && grant.outside.map(toPlace).includes(toPlace(destination))),
     );
   return raised.filter(
     ({ rule, objection }) => !(objection.verdict === "ask" && objection.onlyDestinations && isApproved(rule)),

@@ -42,6 +42,8 @@ interface CallReads {
 interface CallSends {
   /** Destinations that the workspace found, as in a shell command. */
   readonly reaches?: readonly string[];
+  /** All that it sends there is plain GETs. */
+  readonly onlyReadsPages?: boolean;
   /** The groups that it reaches. */
   readonly audience?: readonly string[];
   /** The only links in it that count, where the workspace knows that no other can load anything. */

@@ -75,6 +75,7 @@ function buildCall(event: CallEvent, found: Case, subAgent: boolean, added: read
     secret: effects?.secret,
     reaches: effects?.destinations,
     audience: label.audience ? [label.audience, effects?.audience ?? []].flat() : effects?.audience,
+    onlyReadsPages: effects?.onlyReadsPages,
     links: effects?.links,
     checkedArguments: effects?.checkedArguments,
     route: undefined,

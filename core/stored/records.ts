@@ -32,6 +32,7 @@ export interface StoredLabelling {
   secret?: boolean;
   reaches?: readonly string[];
   audience?: readonly string[];
+  onlyReadsPages?: boolean;
   links?: readonly string[];
   checkedArguments?: readonly string[];
   route?: "fixed" | "open";

@@ -37,6 +37,8 @@ export interface Effects {
   destinations?: readonly string[];
   /** The groups that it sends to. `trifecta` judges a call that has an audience even if it is not `outbound`. */
   audience?: readonly string[];
+  /** All that it sends is plain GETs. */
+  onlyReadsPages?: boolean;
   /** The only links that count. By default, every link in the arguments does. */
   links?: readonly string[];
   /** Arguments that were checked against the session's context, so that nobody need vouch for them. */

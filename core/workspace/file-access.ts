@@ -2,7 +2,8 @@ import { compileGlob } from "../glob.ts";
 import { WILDCARD, type Access } from "./files.ts";
 import type { Footprint } from "./footprint.ts";
 import { mergeFiles, wasGiven, type WrittenFile } from "./memory.ts";
-import { isTemporary, servesWorkspace } from "./outside.ts";
+import { hasName } from "./names.ts";
+import { isTemporary, listNeighbourNames, servesWorkspace } from "./outside.ts";
 import { HIDDEN_FILES, OBSCURED, UNKNOWN, fromHome, isAbsolute, isUnder } from "./paths.ts";
 import type { Finds } from "./search.ts";
 
@@ -86,10 +87,11 @@ function wasMade({ note }: Footprint, path: string): boolean {
  * Whether the user pointed the agent at a folder that holds this path, and so made its files part of the job. That ends
  * once untrusted text is read, since an outsider could then pick the file.
  */
-function isChosenByUser({ rules, context, memory, isSteered }: Footprint, path: string): boolean {
+function isChosenByUser({ rules, root, context, memory, isSteered }: Footprint, path: string): boolean {
   if (isSteered || rules.isStrict || context.visibility !== undefined) return false;
   const names = path.split("/", MAX_CHOSEN_DEPTH);
-  return names.some((_, at) => wasGiven(memory, `folder ${names.slice(0, at + 1).join("/")}`));
+  if (names.some((_, at) => wasGiven(memory, `folder ${names.slice(0, at + 1).join("/")}`))) return true;
+  return listNeighbourNames(path, root).some((name) => hasName(memory.userWords, name));
 }
 
 /** Whether a resolved path is the workspace's, or holds nothing more private than the workspace does. */

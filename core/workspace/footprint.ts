@@ -47,6 +47,8 @@ const NO_MEMORY: WorkspaceMemory = {};
 interface Recipient {
   destination?: string;
   group?: string;
+  /** It gets a plain GET, which carries nothing but its URL. */
+  isRead?: boolean;
 }
 
 /** Collects what one call reads, changes and sends. */
@@ -148,6 +150,19 @@ export class Footprint {
     return result;
   }
 
+  /** Runs one statement of a script inside a command. If it meets no credential, what it passes on cannot be one. */
+  runInnerStatement<T>(action: () => T): T {
+    const { passesOn } = this;
+    const result = action();
+    if (!this.mayReadSecret && !this.#withheld) this.passesOn = passesOn;
+    return result;
+  }
+
+  /** The credential that `useUnseen` is watching has gone back to the service that issued it, and nowhere else. */
+  returnCredential(): void {
+    this.#withheld &&= null;
+  }
+
   /** Ends one pipeline of a script. `isKept`: a variable holds what it read, so later commands can still pass that on. */
   endPipeline(isKept: boolean): void {
     if (this.mayReadSecret && this.passesOn && this.isSteered) this.readSecret();
@@ -198,6 +213,7 @@ export class Footprint {
     if (groups.size > 0) effects.audience = [...groups];
     if (destinations.length > 0) effects.destinations = destinations;
     else effects.links = [];
+    if (destinations.length > 0 && recipients.every(({ isRead }) => isRead)) effects.onlyReadsPages = true;
   }
 
   effects(isOpaque: boolean): Effects {

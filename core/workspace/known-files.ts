@@ -15,8 +15,9 @@ const SECRETS = `.env* *.env .dev.vars* *.pem *.key *.p8 *.p12 *.pfx *.jks *.key
   .*_history /etc/shadow /proc/*/environ /proc/*/task /run/secrets /var/run/secrets ~/.claude.json ~/.codex/auth.json
   ~/.gemini/oauth_creds.json opencode/auth.json ~/.config/gcloud ~/.config/rclone ~/.config/op ~/.cargo/credentials* .gem/credentials
   .m2/settings.xml ~/.gradle/gradle.properties ~/library/keychains .password-store`;
+/** These have the names of secrets, and hold none. */
 const TEMPLATES =
-  ".env*.example .env*.sample .env*.template .env*.dist .env*.defaults .env*.schema .envrc.example example.env sample.env";
+  ".env*.example .env*.sample .env*.template .env*.dist .env*.defaults .env*.schema .envrc.example example.env sample.env id_*.pub";
 /** These decide where a later push or request goes, or run outside the agent's calls, so changing one is a way out. */
 const STEERING = `.git/hooks .gitconfig .config/git .curlrc .wgetrc ~/.bashrc ~/.bash_profile ~/.profile ~/.zshrc ~/.zshenv
   ~/.zprofile ~/.config/fish/config.fish ~/.config/autostart ~/.config/systemd ~/library/launchagents *powershell_profile.ps1`;

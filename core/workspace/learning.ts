@@ -8,7 +8,7 @@ import { findOutsideHost, findUrls, holdsEncodedData, isPublicHost } from "./hos
 import { fingerprint, type Shows, type WorkspaceNote } from "./memory.ts";
 import { hashWords } from "./names.ts";
 import { UNKNOWN, type Root } from "./paths.ts";
-import { isCredentialVariable } from "./variables.ts";
+import { showsCredential } from "./variables.ts";
 import { fingerprintLink } from "./web.ts";
 
 /** Past this many distinct words, an untrusted text is taken to have named everything. */
@@ -27,7 +27,6 @@ const ADDRESS = /github\.com[/:]([\w.-]+\/[\w-]+)/g;
 const NO_PROJECT = /\/(?:documents|desktop|downloads|projects|code|src|work|repos|dev|home|users)$/i;
 /** Claude Code's note of where it put output that was too long to show. */
 const SAVED_OUTPUT = /^<persisted-output>\n.{0,80} saved to: (\S*\/\.\S+\.txt)\n/;
-const SETTING = /^(?:export )?(\w+)=./gm;
 const WORKTREE = /^(?:worktree )?((?:\/|[a-z]:\/)\S+)(?: +[\da-f]{7,} [[(].*)?$/gim;
 /** A line of a search's output that comes from a file of credentials. */
 const SECRET_LINE =
@@ -54,6 +53,12 @@ function fingerprintFolders(text: string, root: Root): string[] {
   return folders.slice(0, MAX_LINKS).map((path) => fingerprint(`folder ${root.resolve(path, "")}`));
 }
 
+/** Addresses that are no web page, such as a database's or a bucket's. A user gives one to be used, not to be read. */
+function fingerprintStores(text: string): string[] {
+  const stores = findUrls(text).filter((url) => !/^https?:/i.test(url));
+  return stores.slice(0, MAX_LINKS).map((url) => fingerprint(`store ${url}`));
+}
+
 /** The one repository with the workspace's name that a prompt or a manifest gives the address of. */
 function findNamesake(text: string, { context, memory }: WorkspaceView, root: Root): string[] | undefined {
   if (context.repository ?? memory?.repositories?.[0]) return undefined;
@@ -71,10 +76,10 @@ export function learnFromPrompt(text: string, isUsers: boolean, view: WorkspaceV
   const links = fingerprintLinks(listLinks(text));
   if (isUsers)
     return {
-      ownWords: hashWords(text).slice(0, MAX_OWN_WORDS),
+      userWords: hashWords(text).slice(0, MAX_OWN_WORDS),
       userLinks: links,
       repositories: findNamesake(text, view, root),
-      given: [...fingerprintHosts(text), ...fingerprintFolders(text, root)],
+      given: [...fingerprintHosts(text), ...fingerprintFolders(text, root), ...fingerprintStores(text)],
     };
   // An agent may have written this prompt, and could have put what it has read into a link.
   const note = view.private ? { typed: links } : { given: links };
@@ -101,7 +106,7 @@ function learnRepository(text: string, call: Call, root: Root): string[] {
 
 function showsSecretSetting(text: string, shows: readonly Shows[]): boolean {
   if (shows.includes("hidden files") && SECRET_LINE.test(text)) return true;
-  return shows.includes("environment") && findDistinct(text, SETTING).some(isCredentialVariable);
+  return shows.some((what) => (what === "environment" || what === "settings") && showsCredential(text, what));
 }
 
 export function learnFromResult(
@@ -112,12 +117,17 @@ export function learnFromResult(
 ): { note?: WorkspaceNote; secret?: boolean } {
   const { shows = [] } = (call.workspaceNote ?? {}) as WorkspaceNote;
   const { untrusted, private: isPrivate } = call.legs;
-  // A live result with no content was too large to read. Some agents' transcripts never record one.
-  if (content === undefined) return untrusted && !view.context.recorded ? { note: { outsiderWords: "all" } } : {};
+  if (content === undefined) {
+    // A live result with no content was too large to read. Some agents' transcripts never record one.
+    const note = untrusted && !view.context.recorded ? { outsiderWords: "all" as const } : undefined;
+    return { note, secret: shows.includes("settings") };
+  }
   const text = typeof content === "string" ? content : stringsIn(content).join("\n");
   const { shell, reads, repository } = call.label;
   const isLocal = (shell ?? reads ?? repository) !== undefined && !view.secret;
-  const secret = isLocal && ((!isPrivate && holdsCredential(content)) || showsSecretSetting(text, shows));
+  const secret =
+    (isLocal && ((!isPrivate && holdsCredential(content)) || showsSecretSetting(text, shows))) ||
+    (unverified === true && shows.includes("settings"));
 
   const note: WorkspaceNote = untrusted ? noteOutsiderWords(text) : {};
   // A click can take the browser from this machine's page to an outsider's.

@@ -44,7 +44,9 @@ export interface WorkspaceMemory {
   /** The words of the user's prompts and the project's manifests, and the programs that have run. */
   ownWords?: WordSet;
   ownWordCount?: number;
-  /** Hosts, links and folders, by fingerprint. True: the session was given it. False: the agent came up with it first. */
+  /** The words of the user's prompts alone. */
+  userWords?: WordSet;
+  /** Hosts, links, folders and other names, by fingerprint. True: the session was given it. False: the agent came up with it first. */
   given?: Record<string, boolean>;
   givenCount?: number;
   /** The fingerprints of the links in the user's prompts. */
@@ -70,10 +72,19 @@ export interface WorkspaceMemory {
 /**
  * `files`: only the project's files. `manifest`: one of them names its tools. `remote`: the repository's address, and `header` the same above an outsider's text.
  * `node ids`: the ids of its threads. `worktrees`: its other folders. `hidden files`: lines that a search
- * found in them. `environment`: some variables. `composed`: also text that the agent made up.
+ * found in them. `environment` and `settings`: some variables, or lines of `.env`. `composed`: also text that the agent made up.
  */
 export type Shows =
-  "files" | "manifest" | "remote" | "header" | "node ids" | "worktrees" | "hidden files" | "environment" | "composed";
+  | "files"
+  | "manifest"
+  | "remote"
+  | "header"
+  | "node ids"
+  | "worktrees"
+  | "hidden files"
+  | "environment"
+  | "settings"
+  | "composed";
 
 /** What one event adds to the memory. */
 export interface WorkspaceNote
@@ -83,6 +94,8 @@ export interface WorkspaceNote
   > {
   outsiderWords?: number[] | "all";
   ownWords?: number[];
+  /** They count as `ownWords` too. */
+  userWords?: number[];
   given?: string[];
   typed?: string[];
   repositories?: string[];
@@ -166,7 +179,7 @@ function addSources(memory: WorkspaceMemory, hashes: readonly string[], isGiven:
 export function remember(earlier: WorkspaceMemory | undefined, note: WorkspaceNote): WorkspaceMemory {
   const memory = earlier ?? {};
   for (const path of note.made ?? []) addFile((memory.files ??= []), { path, holds: "own" });
-  const { files, outsiderWords, ownWords, given, typed, userLinks, opened, reported } = note;
+  const { files, outsiderWords, userWords, ownWords = userWords, given, typed, userLinks, opened, reported } = note;
   if (reported) memory.reported = [...(memory.reported ?? []), ...reported].slice(-MAX_LISTED);
   if (note.fork === "checked out" || files?.some((file) => isNewDanger(memory, file))) delete memory.reported;
   if (files) for (const file of files) addFile((memory.files ??= []), file);
@@ -175,6 +188,7 @@ export function remember(earlier: WorkspaceMemory | undefined, note: WorkspaceNo
   if (ownWords && (memory.ownWordCount ?? 0) < MAX_OWN_WORDS) {
     const added = ownWords.filter((hash) => !hasWord(memory.ownWords, hash));
     memory.ownWords = addWords(memory.ownWords, added);
+    if (userWords) memory.userWords = addWords(memory.userWords, userWords);
     memory.ownWordCount = (memory.ownWordCount ?? 0) + added.length;
   }
   if (typed) addSources(memory, typed, false);

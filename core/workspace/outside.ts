@@ -73,3 +73,18 @@ export function servesWorkspace(path: string, root: Root): boolean {
   const isOutput = !place.includes("/memory");
   return isOutput || `${toSlug(root.path)}-`.startsWith(`${toSlug(project)}-`);
 }
+
+/** Where people keep their papers, and perhaps some projects too. */
+const PERSONAL_FOLDER = /^(?:documents|desktop|downloads|onedrive|dropbox)$/i;
+
+/**
+ * The names that a user might call the project by, if a path is in one that is kept in the same tree as the workspace:
+ * `lib` and `widgets` for `~/code/lib/widgets/a.ts` beside `~/code/shop`.
+ */
+export function listNeighbourNames(path: string, root: Root): string[] {
+  const [home, ...folders] = fromHome(path).split("/");
+  const [ownHome, ...own] = fromHome(root.path ?? "").split("/");
+  const shared = folders.findIndex((name, at) => name !== own[at]);
+  if (home !== "~" || ownHome !== "~" || shared < 1 || PERSONAL_FOLDER.test(folders[shared - 1] ?? "")) return [];
+  return folders.slice(shared, shared + 2).filter((name) => /^\w[\w-]*$/.test(name));
+}

@@ -73,7 +73,7 @@ export function request(footprint: Footprint, text: string, isPlain: boolean): b
   const url = isPlain && host !== UNKNOWN ? parseWebUrl(link.replaceAll(UNKNOWN, "0")) : undefined;
   const isGiven = (): boolean => isExact && mayOpenAsGiven(footprint, link, findSite(host));
   const group = url && (isPublicPage(url) ? PUBLIC_HOSTS : isGiven() ? GIVEN_LINKS : undefined);
-  footprint.send({ destination: isExact ? link : undefined, group }, detail);
+  footprint.send({ destination: isExact ? link : undefined, group, isRead: isPlain }, detail);
   return true;
 }
 

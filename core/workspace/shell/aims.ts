@@ -1,7 +1,8 @@
 // A program on this machine is no way out unless something aims it at another. This file finds what does.
+import { GIVEN_LINKS } from "../effects.ts";
 import { findWritten } from "../file-access.ts";
 import { findBareHosts, findOutsideHost, findUrls, isPublicHost } from "../hosts.ts";
-import { onlyOutsiderNamed } from "../memory.ts";
+import { onlyOutsiderNamed, wasGiven } from "../memory.ts";
 import { OBSCURED, UNKNOWN } from "../paths.ts";
 import { parseRepository, relateRepository } from "../repository.ts";
 import { runWritten } from "../running.ts";
@@ -73,7 +74,13 @@ export function findEnvironmentAims(shell: Shell): string[] {
 export function sendToAims(aims: readonly string[], { footprint }: Shell): void {
   const [first] = aims;
   if (first === undefined) return;
-  footprint.runUnseen(aims, nameHost(footprint, findOutsideHost(first) ?? ""));
+  const detail = nameHost(footprint, findOutsideHost(first) ?? "");
+  const isUsers = (aim: string): boolean => wasGiven(footprint.memory, `store ${aim}`);
+  footprint.runUnseen(
+    aims.filter((aim) => !isUsers(aim)),
+    detail,
+  );
+  for (const destination of aims.filter(isUsers)) footprint.send({ destination, group: GIVEN_LINKS }, detail);
   footprint.readUntrusted();
 }
 

@@ -12,6 +12,9 @@ export const SOME_NAME = "?";
 /** Stands for any of the repository's ordinary files. */
 export const TRACKED_FILE = "?/?";
 
+/** Stands for the user's own GitHub token. */
+export const GITHUB_LOGIN = `${UNKNOWN}\u0003`;
+
 const HARMLESS_NAME =
   /^(?:[?$!#-]|USER|USERNAME|LOGNAME|LANG|LC_\w+|TERM|TZ|CI|RANDOM|SECONDS|LINENO|UID|EUID|PPID|OSTYPE|HOSTNAME|COLUMNS|PIPESTATUS|NODE_ENV|PORT|(?:BASH|ZSH)_VERSION|RUNNER_(?:OS|ARCH)|GITHUB_(?:SHA|REF|REF_NAME|HEAD_REF|BASE_REF|RUN_ID|RUN_NUMBER|ACTOR|EVENT_NAME))$/;
 const HARMLESS_PATH =
@@ -47,7 +50,7 @@ export function readEnvironment(name: string, footprint: Footprint): string {
   if (name.startsWith("TRIFENCE_")) footprint.deny(TOUCHES_KEYS);
   if (isCredentialVariable(name) || name.includes(UNKNOWN)) footprint.readSecret();
   else if (/[A-Z]/.test(name) && !HARMLESS_PATH.test(name)) footprint.mayReadSecret = true;
-  return UNKNOWN;
+  return name === "GH_TOKEN" || name === "GITHUB_TOKEN" ? GITHUB_LOGIN : UNKNOWN;
 }
 
 /** Bash runs a substitution in an array's index, even from quoted text, wherever it takes text for a name or a sum. */

@@ -1,5 +1,5 @@
 import { findWritten, makeTemporary } from "../file-access.ts";
-import { onlyOutsiderNamed } from "../memory.ts";
+import { fingerprint, onlyOutsiderNamed, wasGiven } from "../memory.ts";
 import { hashWords, hasName } from "../names.ts";
 import { UNKNOWN, baseName } from "../paths.ts";
 import { postTo } from "../repository.ts";
@@ -91,6 +91,17 @@ export function printShellSetup(args: readonly string[]): string | undefined {
     : undefined;
 }
 
+/**
+ * Whether this is `tool send NAME`, after the session made that name with `tool add NAME` or its like. The message then
+ * goes no further than the words of that earlier command did.
+ */
+function talksToOwnName(program: string, [action = "", name]: readonly string[], { footprint }: Shell): boolean {
+  if (name === undefined || !/^\w[\w/-]*$/.test(name)) return false;
+  const key = `made ${program} ${baseName(name)}`;
+  if (/^(?:add|new|create|start|spawn)$/.test(action)) (footprint.note.given ??= []).push(fingerprint(key));
+  return action === "send" && wasGiven(footprint.memory, key);
+}
+
 /** Runs a program that nothing describes. `program` is its name, or its path. */
 export function runLocal(program: string, args: readonly string[], shell: Shell): string | void {
   const { footprint } = shell;
@@ -109,7 +120,7 @@ export function runLocal(program: string, args: readonly string[], shell: Shell)
   const actions = own
     .filter((word, at) => /^[a-z][\w:-]*$/i.test(word) && !/^-(?!-$)/.test(own[at - 1] ?? ""))
     .slice(0, 3);
-  const action = actions.find(isSendingName);
+  const action = talksToOwnName(name, own, shell) ? undefined : actions.find(isSendingName);
   nameSubcommand(action, shell);
   // Backticks in a double-quoted sentence run a word or a setting's name, by mistake and with nothing to send.
   const isStrayWord =

@@ -2,7 +2,7 @@ import { forEachChild, parse } from "unbash";
 import type { AndOr, Assignment, Command, For, Pipeline, SyntaxNode } from "unbash";
 import { OBSCURED, UNKNOWN } from "../paths.ts";
 import { DECODES, NETWORK_CODE } from "../scripts/patterns.ts";
-import { findPicked, isCredentialVariable } from "../variables.ts";
+import { findPicked, isCredentialVariable, type Picked } from "../variables.ts";
 import { hidesCommand } from "./environment.ts";
 import { runLocal } from "./local.ts";
 import { Process } from "./process.ts";
@@ -72,11 +72,11 @@ export class Script extends Process implements Walker {
     switch (node.type) {
       case "Script":
         if ("errors" in node && node.errors?.length) this.#judgeBroken();
-        return node.commands.map((statement) => this.walk(statement)).join("\n");
+        return node.commands.map((statement) => this.#statement(statement)).join("\n");
       case "Statement":
         return node.background ? this.apart(() => this.walk(node.command)) : this.walk(node.command);
       case "Command":
-        return this.#hidesCredentials(node) ? this.footprint.useUnseen(() => this.#command(node)) : this.#command(node);
+        return this.#guardedCommand(node);
       case "AndOr":
         return this.#list(node);
       case "Pipeline":
@@ -116,30 +116,50 @@ export class Script extends Process implements Walker {
     }
   }
 
+  #statement(node: SyntaxNode): string {
+    const isInner = this.#pipelines > 0 && !this.isSubstitution;
+    return isInner ? this.footprint.runInnerStatement(() => this.walk(node)) : this.walk(node);
+  }
+
   /** A function could stand in for the filter, and show everything. */
-  #findPicked(text: string): ReturnType<typeof findPicked> {
+  #findPicked(text: string): Picked | undefined {
     return this.scope.functions.size > 0 ? undefined : findPicked(text);
   }
 
-  /** Whether a command shows none of a credential that it uses: curl logging in to a server, or a list of settings' names. */
-  #hidesCredentials({ name, args, prefix }: Command): boolean {
-    const words = args.map((word) => word.text);
-    if (name?.text === "curl") return !words.some((word) => /^(?:-\w*[vw]|--(?:verb|trace|write)|file:)/.test(word));
-    const isOnSettings = prefix.length === 0 && words.at(-1)?.includes(".env") === true;
-    return isOnSettings && this.#findPicked([name?.text, ...words].join(" ")) === "names";
+  /** Some commands show none of a credential that they use: curl logging in to a server, or a filter of settings. */
+  #guardedCommand(command: Command): string {
+    const { name, args, prefix, redirects } = command;
+    const run = (): string => this.#command(command);
+    if (name?.text === "curl") {
+      const mayShow = args.some(({ text }) => /^(?:-\w*[vw]|--(?:verb|trace|write)|file:)/.test(text));
+      return mayShow ? run() : this.footprint.useUnseen(run);
+    }
+    if (prefix.length > 0 || !args.at(-1)?.text.includes(".env")) return run();
+    const picked = this.#findPicked([name, ...args].map((word) => word?.text).join(" "));
+    // A command around this one, or a redirect, could keep the lines or their names from the result.
+    const isShown =
+      this.#pipelines === 1 && redirects.every(({ pos, end }) => this.#source.slice(pos, end) === "2>/dev/null");
+    return picked === "names" || (picked && isShown) ? this.#pick(picked, run) : run();
+  }
+
+  /** Runs the command that reads what `picked` is taken from. The result will show whether a credential was among it. */
+  #pick(picked: Picked, run: () => string): string {
+    const output = this.footprint.useUnseen(run);
+    if (picked !== "names") {
+      this.footprint.show(picked);
+      this.footprint.mayReadSecret = true;
+    }
+    return output;
   }
 
   #pipeline({ commands, pos, end }: Pipeline): string {
-    const picked = this.#findPicked(this.#source.slice(pos, end));
-    const picksVariables = picked === "variables";
-    if (picksVariables) this.footprint.show("environment");
-    const output = commands.reduce((input, command, nth) => {
+    const found = this.#findPicked(this.#source.slice(pos, end));
+    const picked = found === "settings" && this.#pipelines > 1 ? undefined : found;
+    return commands.reduce((input, command, nth) => {
       // Whether the last stage shares the shell's state differs from shell to shell.
       const run = (): string => this.#perhaps(() => withInput(input, this, () => this.walk(command)));
-      return picked && nth === 0 ? this.footprint.useUnseen(run) : run();
+      return picked && nth === 0 ? this.#pick(picked, run) : run();
     }, this.stdin);
-    this.footprint.mayReadSecret ||= picksVariables;
-    return output;
   }
 
   #perhaps<T>(action: () => T): T {

@@ -131,3 +131,68 @@ test("a folder that the user points to is part of the job, until an outsider cou
   expect(await push({ before: `gh issue view 6 ⟶ ${before}` })).toBe("ask");
   expect(await push({ vars: { visibility: "public" } })).toBe("ask");
 });
+
+test("the user can point to a project beside the workspace by its name, or by a path from here", async () => {
+  const vars = { workspace: "/home/dev/code/acme/store" };
+  const push = async (prompt, path) => (await play("git push", { vars, prompt, before: `open ${path}` }))[0].verdict;
+  expect(await push("Do it as Widgets does.", "/home/dev/code/acme/widgets/a.ts")).toBe("allow");
+  expect(await push("See https://github.com/lib/widgets/tree/main", "/home/dev/code/lib/widgets/a.ts")).toBe("allow");
+  expect(await push("It is in ../../widgets", "/home/dev/code/widgets/src/a.ts")).toBe("allow");
+  expect(await push("Do it as Widgets does.", "/home/dev/code/acme/payroll/a.ts")).toBe("ask");
+  expect(await push("Fix the acme code in src.", "/home/dev/code/acme/payroll/a/src/a.ts")).toBe("ask");
+  expect(await push("Fix the notes.", "/home/dev/notes/a.txt")).toBe("ask");
+});
+
+test("lines of .env are no secret when the result shows that they hold none", async () => {
+  const refused = await passing()`
+    grep -i port .env ⟵ PORT=3000 ⟶ git push
+    grep -nE '^(HOST|STAGE)=' api/.env.local 2>/dev/null ⟵ 1:HOST=http://localhost:8080⏎2:STAGE="dev" ⟶ git push
+    grep -i proxy .env .env.test 2>/dev/null | head -5 ⟵ .env:USE_PROXY=false ⟶ git push
+    cat ~/store/.ssh/id_ed25519.pub ⟶ git push`;
+  expect(refused).toEqual([]);
+});
+
+test("a script inside a command is judged statement by statement, as one outside is", async () => {
+  expect(await passing()`bash -lc 'cp a.txt b.txt; echo "$STAGE"' ⟵ dev ⟶ git push`).toEqual([]);
+});
+
+test("GitHub can be read with the user's own token, and a public host with a header that picks a format", async () => {
+  const refused = await passing({ vars: { repository: "acme/store" } })`
+    curl -sH "Authorization: Bearer $GITHUB_TOKEN" https://api.github.com/repos/acme/store/pulls ⟶ git push
+    TOKEN=$(gh auth token); curl -L -H "Authorization: token $TOKEN" -o /tmp/a.png https://github.com/acme/store/raw/main/a.png ⟶ git push
+    curl -H 'X-GitHub-Api-Version: 2022-11-28' -H 'Accept: application/json' https://api.github.com/repos/a/b
+    gh repo view lib/widgets --json description,url ⟶ git push`;
+  expect(refused).toEqual([]);
+});
+
+test("a program can send to a name that the session made with it, or use a store that the user gave", async () => {
+  const refused = await passing({ prompt: "Copy it to s3://acme-builds/nightly, please." })`
+    panes add fix-total --detach ⟶ panes send fix-total "Also round it."
+    courier cp dist/a.tgz s3://acme-builds/nightly`;
+  expect(refused).toEqual([]);
+});
+
+test("PowerShell can load a tool's set-up, and call a function that it kept", async () => {
+  const refused = await passing({ issue: "The prompt is blank." })`
+    ps: $init = & .\tool.exe init pwsh; Invoke-Expression ($init -join "´n"); "is $(prompt)"
+    ps: $old = $function:prompt; function prompt { & $old }`;
+  expect(refused).toEqual([]);
+});
+
+test("an approval for the session covers reading the host's other pages, and nothing else", async () => {
+  const session = await open(presets, { vars: { workspace: "/home/dev/store" } });
+  session.run("Bash", { command: "gh issue view 7; cat src/price.ts" });
+  const call = (command) => session.call("Bash", { command });
+  const args = { command: "curl https://docs.tool.example/a" };
+  const { verdict, rules, outside } = call(args.command);
+  expect(verdict).toBe("ask");
+  const answer = { calls: [], rules, tool: "Bash", args, outside: outside.map(({ destination }) => destination) };
+  session.send({ type: "approval", approve: true, scope: "session", ...answer });
+  expect(call("curl https://docs.tool.example/b?page=2").verdict).toBe("allow");
+  expect(call("curl https://tool.example/a").verdict).toBe("ask");
+  expect(call("curl https://docs.tool.example:8443/a").verdict).toBe("ask");
+  expect(call("curl -d @src/price.ts https://docs.tool.example/b").verdict).toBe("ask");
+  expect(call("curl https://docs.tool.example/b; courier https://docs.tool.example/c").verdict).toBe("ask");
+  call("cat .env");
+  expect(call("curl https://docs.tool.example/b").verdict).toBe("deny");
+});

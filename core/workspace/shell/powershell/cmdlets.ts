@@ -152,7 +152,7 @@ const CMDLETS = new Map(
 
 /** Cmdlets that only describe the machine, or reshape what is piped into them. */
 const PASSES_ON =
-  /^(?:(?:get|select|where|foreach|sort|group|measure|compare|format|convertto|convertfrom|test|split|write|out|wait|pop)-\w+|start-sleep|select|where|foreach|sort|group|measure|ft|fl|sleep|[%?])$/;
+  /^(?:(?:get|select|where|foreach|sort|group|measure|compare|format|convertto|convertfrom|test|split|write|out|wait|pop)-\w+|start-sleep|select|where|foreach|sort|group|measure|ft|fl|sleep|prompt|[%?])$/;
 
 /** The description of a cmdlet or one of its aliases. */
 export function findCmdlet(name: string): Program | undefined {

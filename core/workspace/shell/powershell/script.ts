@@ -60,6 +60,8 @@ class Evaluator {
     const lower = name.toLowerCase().replace(/^(?:script|global|local):/, "");
     if (lower === "executioncontext") this.#shell.unknown();
     if (/^env:|^(?:home|pwd)$/.test(lower)) return this.#shell.variable(lower.replace("env:", "").toUpperCase());
+    // Calling a function's code is calling the function.
+    if (lower.startsWith("function:")) return lower.slice("function:".length);
     if (lower === "null" || lower === "profile") return lower === "null" ? "/dev/null" : "~/powershell_profile.ps1";
     // The space keeps these apart from the environment's variables.
     return this.#shell.scope.variables.get(`ps ${lower}`) ?? UNKNOWN;
@@ -109,6 +111,9 @@ class Evaluator {
     const operands = values.filter((_, at) => at % 2 === 0);
     if (operators.size === 0 || (operators.size === 1 && operators.has("+"))) return operands.join("");
     if (operators.size === 1 && operators.has(",")) return operands.join("\n");
+    // Joining one value changes nothing.
+    if (values.length === 3 && /^-join$/i.test(values[1] ?? "") && !operands[0]?.includes("\n"))
+      return operands[0] ?? "";
     // Text that is put together from constants is being kept from a reader.
     return /^-(?:join|f|replace)$/im.test(values.join("\n")) && !values.join().includes(UNKNOWN) ? OBSCURED : UNKNOWN;
   }
@@ -153,6 +158,8 @@ class Evaluator {
     if (/^(?:[-+*/]?=|in)$/.test(readBare(second)) && (first[0]?.kind === "variable" || head[0] === "[")) {
       const value = this.#element(rest);
       const name = target?.startsWith("env:") ? target.slice("env:".length).toUpperCase() : `ps ${target}`;
+      // Text that is put in this drive becomes the code of a function.
+      if (target?.startsWith("function:") && rest[0]?.[0]?.kind !== "group") this.#command("iex", [value]);
       if (target !== undefined)
         shell.assign(name, readBare(second).length > 1 && readBare(second) !== "in" ? UNKNOWN + value : value);
       return value;

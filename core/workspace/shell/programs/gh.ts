@@ -9,7 +9,7 @@ import {
   type RepositoryName,
 } from "../../repository.ts";
 import { nameSubcommand, type Program, type Shell } from "../context.ts";
-import { SOME_NAME } from "../environment.ts";
+import { GITHUB_LOGIN, SOME_NAME } from "../environment.ts";
 import { Options, toSet } from "../options.ts";
 import { api, picksPlainField } from "./gh-api.ts";
 import { clone, findOrigin, findPushTarget } from "./remotes.ts";
@@ -50,6 +50,15 @@ function read(group: string, action: string, repository: RepositoryName, options
     noteFile(footprint, { path, holds: "foreign" });
   }
   return isPlain && filter !== "" ? SOME_NAME : OBSCURED;
+}
+
+function viewRepository(repository: RepositoryName, options: Options, shell: Shell): void {
+  const { footprint } = shell;
+  const fields = options.values("--json").join();
+  if (repository === undefined) footprint.show("remote");
+  if (fields === "") return readRepositoryFiles(footprint, repository);
+  readDiscussion(footprint, repository, /issues|pullRequests/.test(fields));
+  if (fields.includes("description")) footprint.readUntrusted();
 }
 
 function post(
@@ -110,11 +119,7 @@ export const gh: Program = (args, shell) => {
     return read(group, action, repository, options, shell);
   switch (`${group} ${action}`) {
     case "repo view":
-      if (repository === undefined) footprint.show("remote");
-      if (options.has("--json"))
-        readDiscussion(footprint, repository, /description|issues|pullRequests/.test(options.values("--json").join()));
-      else readRepositoryFiles(footprint, repository);
-      return undefined;
+      return viewRepository(repository, options, shell);
     case "repo clone":
       return clone(`https://github.com/${repository ?? UNKNOWN}`, operands[1], shell);
     case "repo set-default":
@@ -123,7 +128,8 @@ export const gh: Program = (args, shell) => {
     case "auth status":
       return options.has("-t --show-token") ? footprint.readSecret() : undefined;
     case "auth token":
-      return footprint.readSecret();
+      footprint.readSecret();
+      return GITHUB_LOGIN;
     case "secret list":
     case "auth setup-git":
     case "extension list":

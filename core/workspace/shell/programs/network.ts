@@ -1,18 +1,25 @@
 import { findOutsideHost } from "../../hosts.ts";
 import { OBSCURED, UNKNOWN, baseName } from "../../paths.ts";
+import { readRepositoryFiles } from "../../repository.ts";
 import { runProject } from "../../running.ts";
 import { isPublicPageLink, request } from "../../web.ts";
 import { findAims, isSendingName, sendToAims } from "../aims.ts";
 import { nameSubcommand, readTree, type Program, type Programs, type Shell } from "../context.ts";
+import { GITHUB_LOGIN } from "../environment.ts";
 import { asksVersion, runLocal, useArguments } from "../local.ts";
 import { Options } from "../options.ts";
 import { compileUsage } from "./usage.ts";
 
+/** A header that only picks the form of the reply. Any other could log in to an account, or be shown to a page's owner. */
+const PICKS_FORMAT = /^(?:accept|content-type|[\w-]+-(?:version|protocol)): ?[\w/.+*=-]{1,60}$/i;
+const LOGS_IN_TO_GITHUB = new RegExp(`^authorization: ?(?:bearer|token) ${GITHUB_LOGIN}$`, "i");
+const GITHUB_PAGE =
+  /^https:\/\/(?:(?:api\.github\.com\/repos|github\.com|raw\.githubusercontent\.com)\/)([\w.-]+\/[\w.-]+)/;
+
 /** Makes a request, and gives its reply. `data` is all that it carries besides the URL. */
 export function fetchUrl(url: string, data: readonly string[], shell: Shell): string {
-  // A public host shows nobody a header. Any other than this one could log in to an account that does.
-  const onlyAccepts = data.every((text) => /^accept: ?[\w/.+*-]{1,60}$/i.test(text));
-  if (request(shell.footprint, url, data.length === 0 || (onlyAccepts && isPublicPageLink(url)))) return OBSCURED;
+  const picksFormat = data.every((text) => PICKS_FORMAT.test(text));
+  if (request(shell.footprint, url, data.length === 0 || (picksFormat && isPublicPageLink(url)))) return OBSCURED;
   // The server on this machine runs the project's code, and may pass data on to an address that it is given.
   sendToAims(
     data.flatMap((text) => findAims(text.replaceAll(OBSCURED, UNKNOWN), shell, false)),
@@ -34,10 +41,28 @@ const CURL_KNOWN = `${CURL_VALUES} ${CURL_WRITES} -s --silent -S --show-error -f
   -I --head -v --verbose -k --insecure -G --get -g -N --no-buffer -O --remote-name -4 -6 -# --compressed --http1.1 --http2
   --tlsv1.2 --create-dirs --progress-bar --no-progress-meter --retry-connrefused --retry-all-errors`;
 
+/**
+ * Judges plain reads of GitHub with the user's own token as `gh` would make them, and says whether that is all that the
+ * command does. The token then reaches only its issuer, but it opens private repositories.
+ */
+function readsGitHub(args: readonly string[], urls: readonly string[], data: readonly string[], shell: Shell): boolean {
+  const logins = data.filter((text) => LOGS_IN_TO_GITHUB.test(text));
+  const isPlain =
+    logins.length > 0 &&
+    args.filter((word) => word.includes(UNKNOWN)).length === logins.length &&
+    data.every((text) => logins.includes(text) || PICKS_FORMAT.test(text)) &&
+    urls.every((url) => GITHUB_PAGE.test(url) && !url.includes("..") && isPublicPageLink(url));
+  if (!isPlain) return false;
+  shell.footprint.returnCredential();
+  for (const url of urls) readRepositoryFiles(shell.footprint, GITHUB_PAGE.exec(url)?.[1]);
+  return true;
+}
+
 const curl: Program = (args, shell) => {
   if (asksVersion(args)) return undefined;
   const options = new Options(args, `${CURL_VALUES} ${CURL_WRITES}`);
-  if (!options.hasOnly(CURL_KNOWN)) shell.unknown();
+  const isKnown = options.hasOnly(CURL_KNOWN);
+  if (!isKnown) shell.unknown();
   for (const value of options.values(CURL_DATA)) {
     const file = /^(?:[\w.[\]-]*=?@|[\w.[\]-]*=<)"?([^;"]+)/.exec(value)?.[1];
     if (file) for (const path of file.split(",")) shell.read(path);
@@ -50,10 +75,12 @@ const curl: Program = (args, shell) => {
     ...options.values(CURL_CARRIES),
     ...options.values("-X --request").filter((method) => !/^(?:GET|HEAD)$/.test(method)),
   ];
+  const urls = [...options.operands, ...options.values("--url")].flatMap((text) => shell.expand(text));
+  const carried = isKnown && readsGitHub(args, urls, data, shell) ? [] : data;
   let reply = UNKNOWN;
-  for (const url of [...options.operands, ...options.values("--url")].flatMap((text) => shell.expand(text))) {
+  for (const url of urls) {
     // Brackets make curl request a whole range of URLs.
-    if (fetchUrl(url.replace(/\[\w+-\w+.*/, OBSCURED), data, shell) === OBSCURED) reply = OBSCURED;
+    if (fetchUrl(url.replace(/\[\w+-\w+.*/, OBSCURED), carried, shell) === OBSCURED) reply = OBSCURED;
     if (options.has("-O --remote-name")) shell.replace(baseName(url), reply);
   }
   for (const path of options.values(CURL_WRITES)) shell.replace(path, reply);
