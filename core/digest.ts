@@ -1,9 +1,12 @@
 import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { canonicalJson } from "./json.ts";
 
-export function digestOfText(text: string): string {
-  return bytesToHex(sha256(utf8ToBytes(text)));
+const encoder = new TextEncoder();
+
+/** SHA-256 in hex, or its first `bytes`. */
+export function digestOfText(text: string, bytes?: number): string {
+  return bytesToHex(sha256(encoder.encode(text)).slice(0, bytes));
 }
 
 /** SHA-256 of a JSON value, whatever the order of its keys. */

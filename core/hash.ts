@@ -5,7 +5,7 @@ export function quickHash(value: unknown): number {
   if (Array.isArray(value)) return value.reduce((hash: number, item) => mix(hash, quickHash(item)), 1);
   // A sum, so that the order of keys does not matter.
   let sum = 2;
-  for (const [key, item] of Object.entries(value)) sum = (sum + mix(mix(quickHash(key), 3), quickHash(item))) | 0;
+  for (const key in value) sum = (sum + mix(mix(quickHashText(key), 3), quickHash(value[key as never]))) | 0;
   return sum;
 }
 

@@ -20,6 +20,17 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
+/** An object with each entry changed, or the very same object if none is. */
+export function mapEntries(object: JsonObject, change: (key: string, item: unknown) => [string, unknown]): JsonObject {
+  let isChanged = false;
+  const entries = Object.keys(object).map((key) => {
+    const entry = change(key, object[key]);
+    isChanged ||= entry[0] !== key || entry[1] !== object[key];
+    return entry;
+  });
+  return isChanged ? Object.fromEntries(entries) : object;
+}
+
 /** Every string in a value, keys included. It keeps its own stack, so hostile nesting cannot overflow the real one. */
 export function stringsIn(value: unknown): string[] {
   const strings: string[] = [];

@@ -2,6 +2,7 @@ import { quickHash } from "../hash.ts";
 import type { Call } from "../labels/call.ts";
 import type { Labels } from "../labels/labels.ts";
 import type { InForce } from "../policies/compile.ts";
+import { memoize } from "../memoize.ts";
 import { isNobody } from "../readers/readers.ts";
 import { readsNothingNew } from "./private-reads.ts";
 import type { State } from "./state.ts";
@@ -9,9 +10,11 @@ import type { Step } from "./step.ts";
 
 const SEPARATOR = " @";
 
+const formatSuffix = memoize((hash) => SEPARATOR + Number(hash).toString(36));
+
 /** The settings are part of an inspection's name, since other settings would have found other facts. */
 function inspection(name: string, settings: unknown): string {
-  return name + SEPARATOR + (quickHash(settings) >>> 0).toString(36);
+  return name + formatSuffix(String(quickHash(settings) >>> 0));
 }
 
 /** Says how much of a call's result the engine needs, and for which inspections. */

@@ -7,11 +7,11 @@ import { findLinks, parseDestinations, type Destination, type FoundLinks, type I
 /** Parsing addresses is slow, and no real argument names this many. */
 const MAX_DESTINATIONS_SIZE = 32_768;
 
-const parseCached = memoize(parsePath);
+export const parseArgumentPath = memoize(parsePath);
 
 /** Parses the argument paths that a label lists. */
 export function pathsOf(names: readonly string[]): string[][] {
-  return names.map((name) => parseCached(name));
+  return names.map((name) => parseArgumentPath(name));
 }
 
 /** A value met where the path goes on, such as `to: "x"` for `to.email`, still says where the call goes. */
@@ -36,13 +36,13 @@ export function destinationsOf({ args, label, reaches }: Call): Destination[] {
   return reaches ? [...declared, ...reaches.flatMap(parseDestinations)] : declared;
 }
 
-const foundLinks = new WeakMap<Call, FoundLinks>();
+let latest: { call: Call; found: FoundLinks } | undefined;
 
 /** The links in a call's arguments, found once for all policies. The URL that matched the tool's route is not one. */
 export function findCallLinks(call: Call): FoundLinks {
-  let found = foundLinks.get(call);
-  if (!found) foundLinks.set(call, (found = findLinks(call.route ? { ...call.args, url: undefined } : call.args)));
-  return found;
+  if (latest?.call !== call)
+    latest = { call, found: findLinks(call.route ? { ...call.args, url: undefined } : call.args) };
+  return latest.found;
 }
 
 /** Whether a link is the home page of a recipient's own domain, as in their signature. It holds no data. */

@@ -15,14 +15,17 @@ export function findLookAlike(
   paths: readonly string[][],
 ): { key: string; path: string[] } | undefined {
   for (const path of paths) {
-    for (const [depth, name] of path.entries()) {
+    for (let depth = 0; depth < path.length; depth++) {
+      const name = path[depth] as string;
       if (name === "*") continue;
-      const spellings = [foldName(name), foldName(path.slice(depth).join("."))];
-      const isAlike = (key: string): boolean =>
-        spellings.includes(foldName(key)) && !paths.some((other) => other[depth] === key);
-      for (const holder of valuesAt(args, path.slice(0, depth))) {
-        const key = isObject(holder) ? Object.keys(holder).find(isAlike) : undefined;
-        if (key !== undefined) return { key, path };
+      const spelling = foldName(name);
+      const dotted = depth === path.length - 1 ? spelling : foldName(path.slice(depth).join("."));
+      for (const holder of depth === 0 ? [args] : valuesAt(args, path.slice(0, depth))) {
+        for (const key of isObject(holder) ? Object.keys(holder) : []) {
+          const folded = key === name ? undefined : foldName(key);
+          const isAlike = folded === spelling || folded === dotted;
+          if (isAlike && !paths.some((other) => other[depth] === key)) return { key, path };
+        }
       }
     }
   }

@@ -1,4 +1,5 @@
 import addresses from "email-addresses";
+import { toNfc } from "../unicode.ts";
 import { getOrigin } from "./origin.ts";
 import { URL_SCHEME, normaliseHost, parseUrl } from "./url.ts";
 
@@ -75,7 +76,7 @@ export function parseDestinations(value: unknown): Destination[] {
   if (value === null || value === undefined) return [];
   if (typeof value === "number") return [{ kind: "name", text: String(value) }];
   if (typeof value !== "string") return [{ kind: "unreadable", text: JSON.stringify(value) }];
-  const text = value.trim().normalize("NFC");
+  const text = toNfc(value.trim());
   if (text === "") return [];
   if (URL_SCHEME.test(text)) return [parseUrlDestination(text)];
   if (text.includes("@", 1) && !/^[^@]*\//.test(text)) return parseAddresses(text.replace(/^mailto:(?=[^?]*$)/i, ""));

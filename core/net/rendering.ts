@@ -1,4 +1,5 @@
 import { decodeHTML } from "entities/decode";
+import { toNfc } from "../unicode.ts";
 
 const ATTRIBUTE = /=\s*(?:"([^"]*)"|'([^']*)')/g;
 /** Slack writes a link as `<address|text>`. */
@@ -23,7 +24,7 @@ function appendDecodedCss(text: string): string {
 /** Undoes the escapes and invisible characters that an HTML or Markdown renderer would ignore in a link. */
 export function renderLinks(text: string): string {
   const markup = text.includes("<") ? text.replaceAll(ATTRIBUTE, joinAttribute).replaceAll(CHAT_LINK_TEXT, ">") : text;
-  return appendDecodedCss(decodeHTML(markup).normalize("NFC"))
+  return appendDecodedCss(toNfc(decodeHTML(markup)))
     .replaceAll(/\\(?=[:/.])|[\u00ad\u200b-\u200d\u2060\ufeff]/g, "")
     .replaceAll(/[\u3002\uff0e\uff61](?=[a-z]{2})/gi, ".");
 }

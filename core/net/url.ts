@@ -5,7 +5,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
 
 /** Undefined if the text is not a URL. */
 export function parseUrl(text: string, base?: URL): URL | undefined {
-  return URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  return URL.parse(text, base?.href) ?? undefined;
 }
 
 /** Parses a URL as curl does: text without a scheme is an HTTP URL. */

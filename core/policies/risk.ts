@@ -5,6 +5,7 @@ import { compileGlobs, compileTable } from "../glob.ts";
 import { stringsIn, type JsonObject, parseJson } from "../json.ts";
 import { evidenceOf } from "../labels/call.ts";
 import { entryKeys, mapping, optional, refusal, text, texts } from "../policy-file/fields.ts";
+import { toNfc } from "../unicode.ts";
 import { defineKind } from "./policy.ts";
 
 const EVIDENCE_KEPT = 5;
@@ -53,7 +54,7 @@ function compileLabelSearch(labels: Record<string, number>, keys: string[]): (co
       return { worth, word: new RegExp(anyOf([label]), "iu"), pattern };
     });
   return (content) => {
-    const all = stringsIn(content).flatMap(fieldsOf).join("\n").normalize();
+    const all = toNfc(stringsIn(content).flatMap(fieldsOf).join("\n"));
     return searches.find(({ word, pattern }) => word.test(all) && pattern.test(all))?.worth ?? 0;
   };
 }

@@ -1,6 +1,6 @@
 import { valuesAt } from "../json.ts";
 import type { Call } from "../labels/call.ts";
-import { destinationsAt, findCallLinks, isHomePageOf, pathsOf } from "../labels/destinations.ts";
+import { destinationsAt, findCallLinks, isHomePageOf, parseArgumentPath, pathsOf } from "../labels/destinations.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
 import { parseDestinations, type Destination } from "../net/index.ts";
 import { onlyOpens } from "./lookups.ts";
@@ -32,21 +32,23 @@ export function isAction({ legs, label, checkedArguments }: Call): boolean {
 }
 
 function listNamed({ args }: Call, role: Role, names: readonly string[] = []): CheckedValue[] {
-  return names.flatMap((argument) => {
-    const values = valuesAt(args, pathsOf([argument]).flat());
-    const leaves = listLeaves(values.map((value) => (typeof value === "boolean" ? String(value) : value)));
-    return leaves.map((text): CheckedValue => ({ role, argument, value: { kind: "name", text } }));
-  });
+  const listed: CheckedValue[] = [];
+  for (const argument of names) {
+    const values = valuesAt(args, parseArgumentPath(argument));
+    for (const text of listLeaves(values.map((value) => (typeof value === "boolean" ? String(value) : value))))
+      listed.push({ role, argument, value: { kind: "name", text } });
+  }
+  return listed;
 }
 
 function listDestinations({ args, label, reaches = [] }: Call): CheckedValue[] {
   const role = "destination";
-  return [
-    ...(label.destinations ?? []).flatMap((argument) =>
-      destinationsAt(args, [argument]).map((value) => ({ role, argument, value }) as const),
-    ),
-    ...reaches.flatMap(parseDestinations).map((value) => ({ role, argument: "command", value }) as const),
-  ];
+  const listed: CheckedValue[] = [];
+  for (const argument of label.destinations ?? [])
+    for (const value of destinationsAt(args, [argument])) listed.push({ role, argument, value });
+  for (const text of reaches)
+    for (const value of parseDestinations(text)) listed.push({ role, argument: "command", value });
+  return listed;
 }
 
 function listLinks(call: Call): CheckedValue[] {
@@ -88,7 +90,7 @@ export function checkCall(
   isReader: (destination: Destination) => boolean,
 ): CheckedValue[] | Unchecked {
   const { label, checkedArguments } = call;
-  const declared = [label.destinations, label.targets, label.typed].flatMap((names) => (names ? pathsOf(names) : []));
+  const declared = pathsOf([...(label.destinations ?? []), ...(label.targets ?? []), ...(label.typed ?? [])]);
   if (call.sendsElsewhere || findLookAlike(call.args, declared)) return "hidden";
   const destinations = listDestinations(call);
   const staysInside = label.destinations?.length === 0 || call.audience !== undefined;

@@ -86,6 +86,8 @@ export function storeHashes({ values, links, words }: Hashes): StoredHashes {
 /** A text that is hashed when first needed, or when it is stored. Most texts of a replay never are. */
 export class PendingText {
   readonly size: number;
+  /** A result's step holds its text twice: in its facts, and in its note. */
+  #stored: StoredHashes | undefined;
   #state: { content: unknown; plan: IndexPlan } | Hashes;
 
   constructor(content: unknown, size: number, plan: IndexPlan) {
@@ -103,7 +105,7 @@ export class PendingText {
   }
 
   toJSON(): StoredHashes {
-    return storeHashes(this.hashes);
+    return (this.#stored ??= storeHashes(this.hashes));
   }
 }
 

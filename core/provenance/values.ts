@@ -1,9 +1,11 @@
 import { digestOfText } from "../digest.ts";
 import { isObject, stringsIn } from "../json.ts";
 import { isTopLevel, linksIn, namesHost, parseDestinations, type Destination } from "../net/index.ts";
+import { toNfc } from "../unicode.ts";
 
 export const MAX_VALUES_PER_TEXT = 4096;
 const MAX_VALUE_LENGTH = 2048;
+const KEY_HASH_BYTES = 10;
 /** Chinese and Japanese put no space round an address. */
 const TOKEN = /[^\s<>"`()[\]{},;|\u3000-\u9fff\uff00-\uffef]+/g;
 /** A URL may hold the brackets and commas that end other tokens. */
@@ -25,7 +27,7 @@ export function listKeys(value: Destination): string[] {
 
 /** Finding a key lets a call through, so this hash must be one that nobody can forge. */
 export function hashKey(key: string): string {
-  return digestOfText(key).slice(0, 20);
+  return digestOfText(key, KEY_HASH_BYTES);
 }
 
 function unquote(token: string): string {
@@ -79,8 +81,9 @@ export function listLeaves(value: unknown): string[] {
   const todo = [value];
   for (const item of todo) {
     if (typeof item === "number") leaves.push(String(item));
-    else if (typeof item === "string" && item.trim() !== "") leaves.push(item.normalize("NFC"));
-    else if (Array.isArray(item) || isObject(item)) for (const child of Object.values(item)) todo.push(child);
+    else if (typeof item === "string" && item.trim() !== "") leaves.push(toNfc(item));
+    else if (Array.isArray(item)) for (const child of item) todo.push(child);
+    else if (isObject(item)) for (const key in item) todo.push(item[key]);
   }
   return leaves;
 }

@@ -73,7 +73,10 @@ export class WordArchive {
   }
 
   #holds(hash: number, before: number): boolean {
-    return this.#shapes.get(getShape(hash))?.some((page) => page.since < before && pageHas(page, hash)) ?? false;
+    const bits = hash | 0;
+    for (const page of this.#shapes.get(getShape(hash)) ?? [])
+      if (page.since < before && pageHas(page, bits)) return true;
+    return false;
   }
 
   /** Each new page is twice the last, and takes at most half of what is free, so that other shapes can still grow. */

@@ -5,6 +5,7 @@ const WORD = /[\p{L}\p{N}]+(?:(?<=\d)[-:.]\d+)*/gu;
 const WORD_HERE = new RegExp(WORD.source, "uy");
 /** "id13" mentions 13. */
 const NUMBERED = /^\p{L}+(\d+)$/u;
+const JOINS_NUMBERS = Array.from("-:.", (sign) => sign.charCodeAt(0));
 const PLAIN_SHAPE = 1;
 const MAX_SHAPE_LENGTH = 16;
 const HASH_RANGE = 2 ** 32;
@@ -32,13 +33,13 @@ export function splitWords(text: string): string[] {
 }
 
 /** Plain words share one shape. Numbers, numbered names ("msg42") and other ids have one for each length. */
-function classifyWord(word: string): number {
+function classifyWord(text: string, start = 0, end = text.length): number {
   let digits = 0;
   let firstDigit = 0;
-  for (let at = 0; at < word.length; at++) if (isDigit(word.charCodeAt(at)) && digits++ === 0) firstDigit = at;
+  for (let at = start; at < end; at++) if (isDigit(text.charCodeAt(at)) && digits++ === 0) firstDigit = at;
   if (digits === 0) return PLAIN_SHAPE;
-  const kind = digits === word.length ? 0 : firstDigit + digits === word.length ? 1 : 2;
-  return 1 + kind * MAX_SHAPE_LENGTH + Math.min(word.length, MAX_SHAPE_LENGTH);
+  const kind = digits === end - start ? 0 : firstDigit + digits === end ? 1 : 2;
+  return 1 + kind * MAX_SHAPE_LENGTH + Math.min(end - start, MAX_SHAPE_LENGTH);
 }
 
 /**
@@ -61,23 +62,27 @@ export function hashWords(raw: string, except: ReadonlySet<string>): { hashes: n
   for (const word of except) recentHashes[quickHashText(word) & (SLOTS - 1)] = EXCEPTED_SLOT;
 
   for (let next = 0; next < text.length; ) {
-    // Most words are plain ASCII letters. Those are hashed where they stand, twice as fast as `WORD` can cut them out.
+    // Most words are ASCII letters and digits. Those are hashed where they stand, twice as fast as `WORD` finds them.
     const start = next;
     let end = start;
-    let shape = PLAIN_SHAPE;
+    let isPlain = true;
     let code = text.charCodeAt(end);
-    while (code >= 0x61 && code <= 0x7a) code = ++end < text.length ? text.charCodeAt(end) : 0;
+    while ((code >= 0x61 && code <= 0x7a) || isDigit(code)) {
+      isPlain &&= code >= 0x61;
+      code = ++end < text.length ? text.charCodeAt(end) : 0;
+    }
     next = end + 1;
-    if (code >= 0x80 || isDigit(code)) {
+    if (code >= 0x80 || (!isPlain && JOINS_NUMBERS.includes(code))) {
       WORD_HERE.lastIndex = start;
-      if (!WORD_HERE.test(text)) continue;
-      const word = text.slice(start, (end = WORD_HERE.lastIndex));
-      shape = classifyWord(word);
-      // The number that ends a word is read again, as a word of its own.
-      next = end - (shape === PLAIN_SHAPE ? 0 : (NUMBERED.exec(word)?.[1]?.length ?? 0));
+      if (WORD_HERE.test(text)) next = end = WORD_HERE.lastIndex;
+      isPlain = false;
     }
     if (end === start) continue;
+    // The number that ends a word is read again, as a word of its own.
+    const number = !isPlain && isDigit(text.charCodeAt(end - 1)) && NUMBERED.exec(text.slice(start, end))?.[1];
+    if (number) next = end - number.length;
 
+    const shape = isPlain ? PLAIN_SHAPE : classifyWord(text, start, end);
     const bits = quickHashText(text, start, end);
     const hash = shape * HASH_RANGE + (bits >>> 0);
     const slot = bits & (SLOTS - 1);

@@ -1,4 +1,4 @@
-import { isObject, pathsBelow } from "../json.ts";
+import { isObject, mapEntries, pathsBelow } from "../json.ts";
 import { DETECTORS, findNext, type Detector, type SensitiveKind } from "./detectors.ts";
 import { isTemplate } from "./literals.ts";
 import { isCredentialName } from "./names.ts";
@@ -24,15 +24,18 @@ function maskWith(detector: Detector, text: string, found: Set<SensitiveKind>): 
   return masked + text.slice(done);
 }
 
-/** Copies `value` with everything sensitive masked, except at the paths in `keep`. Adds the kinds it masked to `found`. */
+/** Gives `value` with everything sensitive masked, except at the paths in `keep`. Adds the kinds it masked to `found`. */
 export type Masker = (value: unknown, found: Set<SensitiveKind>, keep?: readonly (readonly string[])[]) => unknown;
 
 export function compileMasker(kinds: readonly SensitiveKind[]): Masker {
   const detectors = DETECTORS.filter(({ kind }) => kinds.includes(kind));
-  const maskText = (text: string, found: Set<SensitiveKind>): string =>
-    text.length < MIN_SENSITIVE_LENGTH
-      ? text
-      : detectors.reduce((rest, detector) => maskWith(detector, rest, found), text);
+  const masksSecrets = kinds.includes("secret");
+
+  function maskText(text: string, found: Set<SensitiveKind>): string {
+    if (text.length < MIN_SENSITIVE_LENGTH) return text;
+    for (const detector of detectors) text = maskWith(detector, text, found);
+    return text;
+  }
 
   return function mask(value, found, keep = []): unknown {
     if (keep.some((path) => path.length === 0)) return value;
@@ -43,14 +46,12 @@ export function compileMasker(kinds: readonly SensitiveKind[]): Masker {
     }
     if (Array.isArray(value)) return value.map((item) => mask(item, found, keep));
     if (!isObject(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => {
-        const below = pathsBelow(keep, key);
-        if (below.length > 0 || !kinds.includes("secret") || !isSecretField(key, item))
-          return [maskText(key, found), mask(item, found, below)];
-        found.add("secret");
-        return [key, formatMask("secret")];
-      }),
-    );
+    return mapEntries(value, (key, item) => {
+      const below = keep.length > 0 ? pathsBelow(keep, key) : keep;
+      if (below.length > 0 || !masksSecrets || !isSecretField(key, item))
+        return [maskText(key, found), mask(item, found, below)];
+      found.add("secret");
+      return [key, formatMask("secret")];
+    });
   };
 }

@@ -1,4 +1,4 @@
-import { isObject } from "../json.ts";
+import { isObject, mapEntries } from "../json.ts";
 import { isRandom } from "./literals.ts";
 import { compileMasker, formatMask } from "./mask.ts";
 import { isCredentialName, isLooseCredentialName } from "./names.ts";
@@ -61,11 +61,11 @@ function mapStrings(value: unknown, change: (text: string, name?: string) => str
   if (typeof value === "string") return change(value, name);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, name));
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), mapStrings(item, change, key)]));
+  return mapEntries(value, (key, item) => [change(key), mapStrings(item, change, key)]);
 }
 
 /**
- * A copy of a JSON value that is safe to store or show. It masks the `known` secrets, credentials in URLs, generated
+ * A JSON value as it is safe to store or show. It masks the `known` secrets, credentials in URLs, generated
  * values under a name that may mean a credential, and all that the detectors recognise.
  */
 export function maskSecrets<T>(value: T, known: readonly (string | RegExp)[] = []): T {
@@ -80,8 +80,9 @@ export function maskSecrets<T>(value: T, known: readonly (string | RegExp)[] = [
     return `${separator}${name}=${SECRET_MASK}`;
   };
   function maskText(text: string, name = ""): string {
-    if (inQueries.has(text) || (isLooseCredentialName(name) && isGenerated(text))) return SECRET_MASK;
+    if (inQueries.has(text)) return SECRET_MASK;
     if (text.length < MIN_SECRET_LENGTH) return text;
+    if (isLooseCredentialName(name) && isGenerated(text)) return SECRET_MASK;
     return maskKnown(text, known)
       .replaceAll(QUERY_PARAMETER, maskParameter)
       .replaceAll(NAMED_VALUE, maskNamedValue)

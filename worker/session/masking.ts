@@ -33,7 +33,9 @@ export class Mask {
 
   /** Gives a JSON value with its credentials masked, or the very same value if it has none. */
   all<T>(value: T, known = this.#known): T {
-    const masked = JSON.stringify(maskSecrets(value, known));
+    const safe = maskSecrets(value, known);
+    if (safe === value) return value;
+    const masked = JSON.stringify(safe);
     if (!masked.includes(SECRET_MASK) || masked === JSON.stringify(value)) return value;
     // The tag keeps two calls that differ only in a credential apart, for policies that look for repeats.
     return JSON.parse(masked.replaceAll(SECRET_MASK, `[redacted:${this.digest(value).slice(0, 8)}]`)) as T;
