@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parse, parseTree, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { TomlError, parse as parseToml } from "smol-toml";
-import { isMap, isNode, isScalar, parseDocument } from "yaml";
+import { isCollection, isNode, isPair, isScalar, parseDocument } from "yaml";
 import { InputError, isObject, messageOf } from "../../core/index.ts";
 
 type Path = readonly (string | number)[];
@@ -88,16 +88,40 @@ export class Field {
   }
 }
 
+/** Where an entry of a YAML mapping or list is written, from its key on. */
+interface Span {
+  key: unknown;
+  start: number;
+  end: number;
+  inner: Span[] | undefined;
+}
+
+function listSpans(collection: unknown): Span[] | undefined {
+  if (!isCollection(collection)) return undefined;
+  const spans: Span[] = [];
+  for (const [index, item] of collection.items.entries()) {
+    const [key, node] = isPair(item) ? [item.key, item.value] : [undefined, item];
+    if (!isNode(node) || !node.range || !(key === undefined || isScalar(key))) continue;
+    const start = key?.range?.[0] ?? node.range[0];
+    spans.push({ key: key ? key.value : index, start, end: node.range[1], inner: listSpans(node) });
+  }
+  return spans;
+}
+
+function findSpan(spans: Span[] | undefined, [first, ...rest]: Path): Span | undefined {
+  const span = spans?.find(({ key }) => key === first);
+  return rest.length > 0 ? findSpan(span?.inner, rest) : span;
+}
+
 function readYaml(file: string, text: string): Field {
   const document = parseDocument(text, { prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;
   if (error) throw new ConfigError(file, lineAt(text, error.pos[0]), `This is not valid YAML: ${error.message}.`);
+  // To keep each file's whole syntax tree instead would add a tenth to a large scan, in garbage collection.
+  const spans = listSpans(document.contents);
   const findRange: Origin["findRange"] = (path) => {
-    const parent = document.getIn(path.slice(0, -1), true);
-    const node = document.getIn(path, true);
-    const pair = isMap(parent) ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1)) : undefined;
-    const start = isNode(pair?.key) ? pair.key.range?.[0] : undefined;
-    return isNode(node) && node.range ? [start ?? node.range[0], node.range[1]] : undefined;
+    const span = findSpan(spans, path);
+    return span && [span.start, span.end];
   };
   return new Field(document.toJS(), { file, text, findRange });
 }

@@ -34,8 +34,7 @@ const STATUS_FUNCTIONS = ["always", "success", "failure", "cancelled", "hashfile
   maxArgs: 255,
 }));
 
-export const toData = (value: unknown): data.ExpressionData =>
-  JSON.parse(JSON.stringify(value), data.reviver) as data.ExpressionData;
+export const toData = (value: string | boolean | null | []): data.ExpressionData => data.reviver("", value);
 
 const FALSE = new data.BooleanData(false);
 const isKnown = (value: Value): value is data.ExpressionData => typeof value !== "symbol";
@@ -60,10 +59,15 @@ function findPath(node: Expr): string | undefined {
   return parent && `${parent}.${key}`;
 }
 
-function evaluateLogical(isAnd: boolean, values: Value[]): Value {
+function evaluateLogical({ operator, args }: Logical, lookUp: LookUp): Value {
+  const isAnd = operator.lexeme === "&&";
+  const values: Value[] = [];
+  for (const operand of args) {
+    const value = evaluateNode(operand, lookUp);
+    if (isKnown(value) && truthy(value) !== isAnd) return value;
+    values.push(value);
+  }
   // A check of access that fails decides an `&&`, and leaves an `||` to its other operands.
-  const decisive = values.find((value) => isKnown(value) && truthy(value) !== isAnd);
-  if (decisive) return decisive;
   if (isAnd && values.includes(REFUSES)) return REFUSES;
   if (values.includes(UNKNOWN)) return UNKNOWN;
   return values.includes(REFUSES) ? REFUSES : (values.at(-1) ?? UNKNOWN);
@@ -87,7 +91,7 @@ function evaluateNode(node: Expr, lookUp: LookUp): Value {
   const evaluateAll = (nodes: Expr[]): Value[] => nodes.map((child) => evaluateNode(child, lookUp));
   if (node instanceof Literal) return node.literal;
   if (node instanceof Grouping) return evaluateNode(node.group, lookUp);
-  if (node instanceof Logical) return evaluateLogical(node.operator.lexeme === "&&", evaluateAll(node.args));
+  if (node instanceof Logical) return evaluateLogical(node, lookUp);
   if (node instanceof FunctionCall) return evaluateCall(node, evaluateAll(node.args));
   if (node instanceof Unary) {
     return compute(evaluateAll([node.expr]), node.operator, ([operand]) => new Unary(node.operator, operand as Expr));
@@ -109,7 +113,7 @@ function evaluateNode(node: Expr, lookUp: LookUp): Value {
   return node instanceof IndexAccess && evaluateNode(node.expr, lookUp) === REFUSES ? REFUSES : UNKNOWN;
 }
 
-/** Evaluates the conditions of one scan, and parses each only once. */
+/** Evaluates the conditions of one workflow, and parses each only once. */
 export class Expressions {
   readonly #parsed = new Map<string, Expr | undefined>();
 

@@ -95,10 +95,11 @@ export function scanWorkflows(
   abilities: Abilities,
 ): { findings: FileFinding[]; agents: number } {
   const reader = new WorkflowReader(repository);
-  const expressions = new Expressions();
+  const called = reader.findCalled(workflows);
   const findings: FileFinding[] = [];
   let agents = 0;
-  for (const [workflow, jobs] of workflows.map((field) => [field, reader.read(field)] as const)) {
+  for (const workflow of workflows) {
+    const jobs = reader.read(workflow);
     const steps = (jobs ?? []).flatMap((job) =>
       job.steps.map((step) =>
         findAgents(step, job, repository).map((agent) => ({ jobs: jobs ?? [], job, step, agent })),
@@ -113,8 +114,9 @@ export function scanWorkflows(
     const triggers = listTriggers(workflow).filter(([event, trigger]) =>
       event === "workflow_run"
         ? followsOutsider(trigger, workflows)
-        : event !== "workflow_call" || !reader.called.has(workflow),
+        : event !== "workflow_call" || !called.has(workflow),
     );
+    const expressions = new Expressions();
     const reaches = listScenarios(triggers).map((scenario) => new Reach(scenario, expressions));
     for (const found of steps.filter(({ length }) => length > 0)) {
       agents++;

@@ -98,8 +98,7 @@ function withDefaults(declared: Field, given: Variables): Variables {
 
 /** Turns a workflow into its jobs, with local composite actions and reusable workflows written out in place. */
 export class WorkflowReader {
-  /** The reusable workflows that some workflow calls. */
-  readonly called = new Set<Field>();
+  readonly #called = new Set<Field>();
   readonly #repository: Repository;
   #steps = 0;
 
@@ -112,6 +111,15 @@ export class WorkflowReader {
     this.#steps = 0;
     const jobs = this.#readJobs(workflow, { inputs: new Map(), env: new Map(), depth: 0 });
     return this.#steps > MAX_STEPS ? undefined : jobs;
+  }
+
+  /** The reusable workflows that some of these call. */
+  findCalled(workflows: Field[]): ReadonlySet<Field> {
+    for (const workflow of workflows) {
+      const jobs = workflow.get("jobs").entries();
+      if (jobs.some(([, job]) => job.get("uses").exists)) this.read(workflow);
+    }
+    return this.#called;
   }
 
   #admit({ env }: Scope): boolean {
@@ -150,7 +158,7 @@ export class WorkflowReader {
     const uses = written.get("uses");
     const workflow = uses.text.startsWith("./") && scope.depth < MAX_DEPTH && this.#repository.parse(uses.text);
     if (!workflow) return [];
-    this.called.add(workflow);
+    this.#called.add(workflow);
     const inputs = withDefaults(workflow.get("on", "workflow_call", "inputs"), readInputs(written.get("with"), scope));
     const caller = { entry: scope.caller?.entry ?? uses, ids: [], env: new Map(), conditions: [] };
     return this.#readJobs(workflow, { inputs, env: new Map(), caller, depth: scope.depth + 1 }, job);

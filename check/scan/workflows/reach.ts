@@ -1,6 +1,6 @@
 import { findAccessCheck, type AccessCheck } from "./access-checks.ts";
 import { OUTSIDE_ASSOCIATIONS, lookUpGitHub } from "./context.ts";
-import { REFUSES, UNKNOWN, toData, type Expressions, type Value } from "./expressions.ts";
+import { REFUSES, UNKNOWN, toData, type Expressions, type LookUp, type Value } from "./expressions.ts";
 import type { Job, Step } from "./model.ts";
 import type { Scenario } from "./scenarios.ts";
 
@@ -82,10 +82,16 @@ export class Reach {
 
   #mayHold(condition: string, job: Job): boolean {
     if (condition === "") return true;
-    const associations = OUTSIDE_ASSOCIATIONS.slice(0, condition.includes("author_association") ? undefined : 1);
-    return associations.some((association) =>
-      this.#expressions.mayHold(condition, (path) => this.#lookUp(path, job, association)),
-    );
+    for (const association of OUTSIDE_ASSOCIATIONS) {
+      let readsAssociation = false;
+      const lookUp: LookUp = (path) => {
+        readsAssociation ||= path.endsWith("author_association");
+        return this.#lookUp(path, job, association);
+      };
+      if (this.#expressions.mayHold(condition, lookUp)) return true;
+      if (!readsAssociation) break;
+    }
+    return false;
   }
 
   #lookUp(path: string, job: Job, association: string): Value {
