@@ -79,7 +79,7 @@ export function rewriteJson(original: string, changed: unknown): string {
 }
 
 /** Where the string that opens at `start` closes. Jumping from quote to quote makes long strings nearly free. */
-function findClosingQuote(text: string, start: number): number {
+export function findClosingQuote(text: string, start: number): number {
   for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
     while (text[at - 1 - backslashes] === "\\") backslashes++;

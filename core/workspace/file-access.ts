@@ -21,11 +21,7 @@ const MAX_CHOSEN_DEPTH = 12;
 /** Applies the labels of a resolved path, and says whether one of them gave the legs of this access. */
 export function touchFile(footprint: Footprint, path: string, access: Access): boolean {
   let isLabelled = false;
-  for (const { legs, secret, deny, denyWrites, isPartial } of footprint.rules.findLabels(
-    path,
-    access,
-    footprint.root,
-  )) {
+  for (const { legs, secret, deny, denyWrites, isPartial } of footprint.rules.findLabels(path, access)) {
     footprint.deny(access === "write" ? (deny ?? denyWrites) : deny, path);
     if (!legs) continue;
     if (access === "write") {
@@ -44,12 +40,12 @@ export function touchFile(footprint: Footprint, path: string, access: Access): b
 }
 
 /** Whether a path is a place for credentials, and not only a folder or a wildcard that could take one in. */
-export function isOnlySecrets({ rules, root }: Footprint, path: string): boolean {
-  return rules.findLabels(path, "read", root).some(({ secret, isPartial }) => secret && !isPartial);
+export function isOnlySecrets({ rules }: Footprint, path: string): boolean {
+  return rules.findLabels(path, "read").some(({ secret, isPartial }) => secret && !isPartial);
 }
 
-function isSecretPlace({ rules, root }: Footprint, path: string): boolean {
-  return rules.findLabels(path, "read", root).some(({ secret }) => secret);
+function isSecretPlace({ rules }: Footprint, path: string): boolean {
+  return rules.findLabels(path, "read").some(({ secret }) => secret);
 }
 
 /** Whether a path could take in a written file: it is that file, is in it, holds it, or is a wildcard for it. */
@@ -179,7 +175,7 @@ export function copyFile(footprint: Footprint, source: string, target: string): 
   if (source.endsWith(HIDDEN_FILES)) checkSweep(footprint, source.slice(0, -HIDDEN_FILES.length));
   const isSecret = written?.holds === "secret" || written?.mayHoldSecret === true || isSecretPlace(footprint, source);
   if (isSecret && isSecretPlace(footprint, target) && !WILDCARD.test(source + target)) {
-    for (const { deny } of footprint.rules.findLabels(source, "read", footprint.root)) footprint.deny(deny, source);
+    for (const { deny } of footprint.rules.findLabels(source, "read")) footprint.deny(deny, source);
     return;
   }
   const isPrivate = written?.holds === "private" || !isOwnPlace(footprint, source);
@@ -188,7 +184,7 @@ export function copyFile(footprint: Footprint, source: string, target: string): 
     if (isSecret || isPrivate) readFile(footprint, source);
     else touchFile(footprint, source, "read");
   } else {
-    for (const { legs, deny } of footprint.rules.findLabels(source, "read", footprint.root)) {
+    for (const { legs, deny } of footprint.rules.findLabels(source, "read")) {
       footprint.deny(deny, source);
       if (legs && !isSecret)
         footprint.light(

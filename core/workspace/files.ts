@@ -1,4 +1,5 @@
 import { compileGlob, type Matcher } from "../glob.ts";
+import { memoize } from "../memoize.ts";
 import { UNKNOWN, fromHome, isAbsolute, type Root } from "./paths.ts";
 import type { FileLabel } from "./settings.ts";
 
@@ -8,7 +9,7 @@ export type Access = "read" | "write";
 type FoundLabel = FileLabel & { isPartial?: boolean };
 
 /** The labels that apply to a resolved path, which may hold wildcards. Where none has `legs`, its place decides. */
-export type FindLabels = (path: string, access: Access, root: Root) => readonly FoundLabel[];
+export type FindLabels = (path: string, access: Access) => readonly FoundLabel[];
 
 interface Name {
   glob: string;
@@ -95,7 +96,7 @@ function findReach(pattern: Pattern, names: string[], absoluteNames: string[], a
 }
 
 /** An entry replaces an earlier one with the same pattern. Of the rest the last gives the legs, and any can deny. */
-export function compileFiles(entries: Iterable<readonly [string, FileLabel]>): FindLabels {
+export function compileFiles(entries: Iterable<readonly [string, FileLabel]>): (root: Root) => FindLabels {
   const byText = new Map<string, Pattern>();
   for (const [text, label] of entries) {
     byText.delete(text);
@@ -111,7 +112,7 @@ export function compileFiles(entries: Iterable<readonly [string, FileLabel]>): F
     return anyClue.test(full) ? patterns.filter(({ clue }) => full.includes(clue)) : NO_PATTERNS;
   }
 
-  return (path, access, root) => {
+  function findLabels(path: string, access: Access, root: Root): readonly FoundLabel[] {
     const candidates = listCandidates(path, root);
     if (candidates.length === 0) return NONE;
     const names = path.toLowerCase().split("/");
@@ -131,5 +132,12 @@ export function compileFiles(entries: Iterable<readonly [string, FileLabel]>): F
       else labels.push({ ...(access === "read" ? { legs, secret } : pattern.label), isPartial: true });
     }
     return labels;
+  }
+
+  // An agent comes back to the same few paths, and one with a wildcard has to be tried against every pattern.
+  return (root) => {
+    const read = memoize((path) => findLabels(path, "read", root));
+    const write = memoize((path) => findLabels(path, "write", root));
+    return (path, access) => (access === "read" ? read(path) : write(path));
   };
 }

@@ -117,7 +117,9 @@ export function isUnder(path: string, folder: string): boolean {
 }
 
 export function baseName(path: string): string {
-  return path.split("/").findLast((part) => part !== "") ?? "";
+  let end = path.length;
+  while (path[end - 1] === "/") end--;
+  return end === 0 ? "" : path.slice(path.lastIndexOf("/", end - 1) + 1, end);
 }
 
 function listAlternatives(inner: string): string[] {

@@ -38,9 +38,10 @@ export function compileWorkspace(files: readonly WorkspaceSettings[], paths: rea
   function findRules(context: SessionContext): Rules {
     let rules = rulesByContext.get(context);
     if (!rules) {
-      const findLabels = compileTable(`${context.recorded ? "recorded" : "guarded"} ${context.gateway_data ?? ""}`);
+      const root = new Root(context.workspace);
+      const table = compileTable(`${context.recorded ? "recorded" : "guarded"} ${context.gateway_data ?? ""}`);
       const isKnownProgram = shell?.isKnownProgram ?? (() => false);
-      rules = { context, root: new Root(context.workspace), findLabels, isStrict, isKnownProgram };
+      rules = { context, root, findLabels: table(root), isStrict, isKnownProgram };
       rulesByContext.set(context, rules);
     }
     return rules;

@@ -1,6 +1,6 @@
 // Positions in JSON text, which JSON.parse does not give.
 import { visit } from "jsonc-parser";
-import { parseExactJson } from "../../../core/exact-json.ts";
+import { findClosingQuote, parseExactJson } from "../../../core/exact-json.ts";
 import type { JsonObject } from "../../../core/index.ts";
 
 const STRICT = { disallowComments: true };
@@ -67,31 +67,26 @@ export class Document {
   /** Goes through the text and the parsed value in step. Of a repeated key the last wins, as it does in the value. */
   #locate(): Map<unknown, number> {
     const lines = new Map<unknown, number>();
-    const outer: { node: unknown; key: string | number }[] = [];
-    let inner: (typeof outer)[number] = { node: [this.value], key: 0 };
-    const open = (_offset: number, _length: number, line: number): void => {
-      outer.push(inner);
-      inner = { node: (inner.node as JsonObject | undefined)?.[inner.key], key: 0 };
-      lines.set(inner.node, this.#firstLine + line);
-    };
-    const close = (): void => {
-      inner = outer.pop() ?? inner;
-    };
-    try {
-      visit(this.#text, {
-        onObjectBegin: open,
-        onArrayBegin: open,
-        onObjectEnd: close,
-        onArrayEnd: close,
-        onObjectProperty: (key) => {
-          inner.key = key;
-        },
-        onSeparator: (separator) => {
-          if (separator === "," && typeof inner.key === "number") inner.key++;
-        },
-      });
-    } catch {
-      // Nested too deeply to follow. What comes after that is reported on its record's first line.
+    const outer: { node: unknown; isList: boolean; index: number }[] = [];
+    let inner: (typeof outer)[number] = { node: [this.value], isList: true, index: 0 };
+    const text = this.#text;
+    let line = this.#firstLine;
+    // The latest string. In an object, that is the key of any object or list that opens next.
+    let [keyStart, keyEnd] = [0, 0];
+    for (let at = 0; at < text.length; at++) {
+      const character = text[at];
+      if (character === " ") continue;
+      if (character === '"') {
+        keyStart = at;
+        keyEnd = at = findClosingQuote(text, at);
+      } else if (character === "\n") line++;
+      else if (character === "{" || character === "[") {
+        outer.push(inner);
+        const key = inner.isList ? inner.index : (JSON.parse(text.slice(keyStart, keyEnd + 1)) as string);
+        inner = { node: (inner.node as JsonObject | undefined)?.[key], isList: character === "[", index: 0 };
+        lines.set(inner.node, line);
+      } else if (character === "}" || character === "]") inner = outer.pop() ?? inner;
+      else if (character === ",") inner.index++;
     }
     return lines;
   }

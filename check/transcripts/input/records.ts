@@ -38,6 +38,7 @@ export class RecordStream {
   readonly #chunks: AsyncGenerator<Buffer, void>;
   #chunk: Buffer = Buffer.alloc(0);
   #at = 0;
+  #isUtf8 = true;
   #isFirstLine = true;
   /** The first line of a record that is spread over lines. From there on, the file is read whole. */
   #opening: string | undefined;
@@ -75,7 +76,7 @@ export class RecordStream {
     const invalid: Damage[] = [];
     let text = this.#opening;
     do {
-      if (isUtf8(this.#chunk)) {
+      if (this.#isUtf8) {
         const more = this.#chunk.toString("utf8", this.#at);
         this.line += countLines(more, 0, more.length);
         text += more;
@@ -106,6 +107,7 @@ export class RecordStream {
     const { value } = await this.#chunks.next();
     this.#chunk = value ?? Buffer.alloc(0);
     this.#at = 0;
+    this.#isUtf8 = isUtf8(this.#chunk);
     return value !== undefined;
   }
 
@@ -119,7 +121,7 @@ export class RecordStream {
     return {
       text,
       isWhole: newline >= 0,
-      isValid: !text.includes("\uFFFD") || isUtf8(this.#chunk.subarray(start, end)),
+      isValid: this.#isUtf8 || isUtf8(this.#chunk.subarray(start, end)),
     };
   }
 

@@ -26,8 +26,7 @@ export function mentionPath(word: string, access: Access, shell: Shell): void {
   if (word.includes("://")) return;
   for (const path of shell.places(word.replace(/^(?:[\w.-]+=|[\w-]{2,}:)?@?/, ""))) {
     if (access === "write")
-      for (const { denyWrites } of footprint.rules.findLabels(path, access, footprint.root))
-        footprint.deny(denyWrites, path);
+      for (const { denyWrites } of footprint.rules.findLabels(path, access)) footprint.deny(denyWrites, path);
     const isDocument = DOCUMENT.test(fromHome(path)) && !path.includes(UNKNOWN) && !isOwnPlace(footprint, path);
     const isCopy = footprint.written.some(({ holds, path: copy }) => copy === path && holds !== undefined);
     if (isDocument || isCopy) readFile(footprint, path);
