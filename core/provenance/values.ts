@@ -45,7 +45,8 @@ function dropRunOnWord(token: string): string {
 }
 
 function findKeysInToken(token: string): string[] {
-  if (!/[@./]/.test(token)) return [token];
+  // Amounts and versions have dots too, and records are full of them.
+  if (!/[@./]/.test(token) || /^[\d.]+$/.test(token)) return [token];
   const whole = dropRunOnWord(token).replace(/^[a-z]+[:=](?=[^/:]*@)/i, "");
   const isAddress = whole.includes("@") && !whole.includes("/");
   // "notes.md" names a file, and must not vouch for the host of that name.

@@ -53,8 +53,12 @@ async function serveIfAlive(request: Incoming, gate: SessionGate, serve: Serve):
 }
 
 /** Serves one request that bears a session token. `serve` is given the request without it. */
-export async function asAgent(original: Request, context: Context, serve: Serve): Promise<Response> {
-  const { token, url, headers } = takeToken(original);
+export async function asAgent(
+  original: Request,
+  context: Context,
+  serve: Serve,
+  { token, url, headers } = takeToken(original),
+): Promise<Response> {
   if (!token) {
     throw new Problem(401, 'This route needs a session token from POST /v1/sessions, as "Authorization: Bearer".');
   }
@@ -76,7 +80,8 @@ export async function asAgent(original: Request, context: Context, serve: Serve)
 
 /** As `asAgent`, but the request may instead bear the harness key and name its session, which opens on first use. */
 export async function asAgentOrNamed(original: Request, context: Context, serve: Serve): Promise<Response> {
-  if (takeToken(original).token) return asAgent(original, context, serve);
+  const taken = takeToken(original);
+  if (taken.token) return asAgent(original, context, serve, taken);
   const { keys, url, headers } = takeApiKeys(original);
   if (!keys.some((key) => identifyKey("harness", key, original, context))) {
     throw new Problem(

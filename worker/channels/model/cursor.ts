@@ -2,28 +2,21 @@
 // the rest, each isolate also remembers what it has sent there, and sends only what is new.
 import { identify, type Located } from "../../../core/protocols/model/index.ts";
 import type { KeyedItem } from "../../session/model/history.ts";
+import { digestHistory } from "./digests.ts";
 
 const MAX_REMEMBERED = 200_000;
-const DIGEST_BYTES = 12;
 
-const encoder = new TextEncoder();
 const recorded = new Set<string>();
-
-export async function shortDigest(text: string): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", encoder.encode(text)), 0, DIGEST_BYTES).toHex();
-}
 
 /** An item of the request, with the keys that the session knows it by. */
 export type FreshItem = Located & KeyedItem;
 
 /** The items that this isolate has not seen `session` record. */
 export async function findFresh(session: string, history: Located[]): Promise<FreshItem[]> {
-  const digests = await Promise.all(
-    history.map((located) => Promise.all(identify(located).map(async (text) => text && shortDigest(text)))),
-  );
+  const digests = await digestHistory(session, history.flatMap(identify));
   const counts = new Map<string, number>();
   return history.flatMap((located, nth) => {
-    const [identity, digest] = digests[nth] as [string, string];
+    const [identity, digest] = digests.slice(2 * nth, 2 * nth + 2) as [string, string];
     // The user can say the same thing twice, and the model can make the same call twice.
     const count = (counts.get(identity) ?? 0) + 1;
     counts.set(identity, count);

@@ -15,7 +15,8 @@ import { Problem } from "../../problem.ts";
 import type { Incoming } from "../gate.ts";
 import { toRefusal, type SessionGate } from "../session-gate.ts";
 import { readBody } from "./body.ts";
-import { findFresh, markRecorded, shortDigest, type FreshItem } from "./cursor.ts";
+import { findFresh, markRecorded, type FreshItem } from "./cursor.ts";
+import { shortDigest } from "./digests.ts";
 import type { OfferedTool, OpenedTurn, ToolVerdict } from "../../session/model/turn.ts";
 
 const MAX_PROVIDER_TOOLS = 1000;

@@ -11,7 +11,7 @@ import type {
 } from "../../../core/protocols/model/index.ts";
 import type { Judged } from "../../session/index.ts";
 import { toRefusal, type SessionGate } from "../session-gate.ts";
-import { shortDigest } from "./cursor.ts";
+import { shortDigest } from "./digests.ts";
 import type { JudgedRequest } from "./request.ts";
 import type { CallVerdict } from "../../session/model/turn.ts";
 

@@ -112,6 +112,7 @@ function recordPrompt(
 export function recordHistory(transaction: Transaction, history: History): (Decision | undefined)[] {
   const { session, data } = transaction;
   const { items, underToken, legs } = history;
+  if (items.length === 0) return [];
   const stored = items.map(({ key }) => data.read<Seen>(`model/seen/${session}/${key}`));
   const prompts = items.flatMap(({ item }, nth) => (item.type === "prompt" && !stored[nth] ? item.text : []));
   const phrases = new Phrases(data, mayVouch(transaction, history) ? prompts : []);
