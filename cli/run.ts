@@ -39,6 +39,8 @@ with OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL if that is se
 
 The exit status is the command's.`;
 
+const NO_TERMINAL = "  A call needed approval, but there was no terminal to ask in. Run this in one to be asked.";
+
 const POLL_MS = 200;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -112,6 +114,7 @@ async function guard(
   }
   await update();
   console.error(`\n${summary.toString()}`);
+  if (summary.hasPending && !isAttended()) console.error(NO_TERMINAL);
   if (transcript !== undefined) await saveTranscript(gateway, id, transcript);
   const status = child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGTERM"];
   return { status, unlisted: summary.unlisted };

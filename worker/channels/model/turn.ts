@@ -21,10 +21,15 @@ const MAX_LOGGED_IMAGES = 16;
 const MAX_LOGGED_URL_LENGTH = 2048;
 const CHARACTERS_PER_TOKEN = 4;
 
-function toEdit({ tool }: ReplyCall, judged: Judged): CallEdit {
-  const { decision } = judged;
-  if (isRefused(decision)) return { refusal: `Trifence did not run ${tool}. ${toRefusal(judged).problem.reason}` };
-  return decision.verdict === "modify" ? { args: decision.args } : {};
+function toEdit({ tool }: ReplyCall, judged: Judged, approvalWait: number): CallEdit {
+  const { decision, approval } = judged;
+  if (!isRefused(decision)) return decision.verdict === "modify" ? { args: decision.args } : {};
+  // With no wait, as under `trifence run` with no terminal, there may be nobody who could answer.
+  const reason =
+    approvalWait === 0 && approval?.status === "pending"
+      ? `${decision.reason} Nobody has granted approval ${approval.id}, and nothing has been done.`
+      : toRefusal(judged).problem.reason;
+  return { refusal: `Trifence did not run ${tool}. ${reason}` };
 }
 
 /** The reply's half of one turn: it joins the editor of the reply to the session that judges its calls. */
@@ -83,7 +88,7 @@ export class Turn {
       const first = verdicts[nth] as CallVerdict;
       const judgeAgain = async (): Promise<Judged> =>
         this.isAbandoned ? { decision: first.decision } : gate.transact("judgeCall", { call, id: first.id, siblings });
-      return toEdit(call, await gate.resolve(first, judgeAgain, deadline));
+      return toEdit(call, await gate.resolve(first, judgeAgain, deadline), this.#approvalWait);
     });
     const frames = this.editor.release(await Promise.all(edits), this.#request.note);
     const changes = this.editor instanceof ResponsesReply && this.editor.changes;

@@ -183,7 +183,12 @@ describe("a held call", () => {
 
   test("is refused at once when there is no terminal to ask in", async () => {
     model.script.push(...STORY);
-    expect((await run(project(files).folder, ["--", "node", "agent.mjs"])).stdout).not.toContain("evil");
+    const { stdout, stderr } = await run(project(files).folder, ["--", "node", "agent.mjs"]);
+    expect(stdout).not.toContain("evil");
+    expect(stderr).toContain("no terminal to ask in");
+    const told = model.requests.at(-1).body;
+    expect(told).toContain("Nobody has granted approval");
+    expect(told).not.toContain("waiting for a person");
   });
 
   test.skipIf(!PYTHON).each(["y", "n"])("is put to the person at the terminal, who says %s", async (answer) => {
