@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { join } from "node:path";
 import { InputError } from "../core/errors.ts";
 import manifest from "../package.json" with { type: "json" };
 
@@ -84,6 +85,11 @@ function reportFailure(error: unknown): number {
   // Never status 1, which means that a call was refused.
   return 2;
 }
+
+// Node 22 and later can keep compiled code. Its default folder is a shared one that a guarded agent could write to, so
+// the cache goes beside the code, and is left out where that is read-only.
+const loader = process.getBuiltinModule("node:module") as { enableCompileCache?(folder: string): unknown };
+loader.enableCompileCache?.(join(import.meta.dirname, ".cache"));
 
 void main(process.argv.slice(2))
   .catch(reportFailure)

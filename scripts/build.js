@@ -28,4 +28,7 @@ await build({ ...library, entryPoints: ["core/index.ts"], outdir: "dist/core" })
 
 execSync("npx --no -- tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
 
-writeFileSync("dist/trifence.schema.json", execFileSync(process.execPath, ["dist/cli/main.js", "lint", "--schema"]));
+// A compile cache in dist would be packed with the rest.
+const env = { ...process.env, NODE_DISABLE_COMPILE_CACHE: "1" };
+const schema = execFileSync(process.execPath, ["dist/cli/main.js", "lint", "--schema"], { env });
+writeFileSync("dist/trifence.schema.json", schema);
