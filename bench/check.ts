@@ -91,10 +91,18 @@ export function run(): Promise<Row[]> {
       rows.push(...throughput(what, many, format, SMALL_FILES * SMALL_CALLS));
     }
     writeTranscript(small, "Trifence", "small", SMALL_CALLS);
-    const commands = [["-e", "0"], check(small, "plain", "Trifence"), check(small, "cel", "Trifence")];
-    const [theirs = NaN, ours = NaN, withCel = NaN] = race(20, commands).map((seconds) => seconds * 1000);
+    const commands = [
+      ["-e", "0"],
+      check(small, "plain", "Trifence"),
+      check(small, "cel", "Trifence"),
+      [COMMAND, "check", small],
+    ];
+    // In this folder the last command finds no policy file.
+    const times = race(20, commands, folder).map((seconds) => seconds * 1000);
+    const [theirs = NaN, ours = NaN, withCel = NaN, withPresets = NaN] = times;
     const beside = "`node -e 0`";
-    rows.push({ what: "`check`, one small file", ours, beside, theirs, unit: "ms", target: 3 });
+    rows.push({ what: "`check`, one small file, no policy file", ours: withPresets, beside, theirs, unit: "ms" });
+    rows.push({ what: "`check`, one small file, with plain labels", ours, beside, theirs, unit: "ms", target: 3 });
     rows.push({ what: "`check`, one small file, with CEL", ours: withCel, beside, theirs, unit: "ms", target: 4 });
     return Promise.resolve(rows);
   } finally {

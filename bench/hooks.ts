@@ -9,7 +9,7 @@ import { median } from "./median.ts";
 import type { Row } from "./row.ts";
 
 const ROUNDS = 41;
-const HOOK = ["dist/cli/trifence.cjs", "hook", "claude-code"];
+const HOOK = ["dist/cli/trifence.cjs", "hook", "claude-code", "--host-pid", String(process.pid)];
 
 /** A hook's whole process, with its round trip to a local gateway, beside a Node process that does nothing. */
 export async function run(): Promise<Row[]> {
