@@ -47,7 +47,7 @@ function describe({ name }: PolicyTest, { step, decision }: Mismatch): Omit<File
 }
 
 async function runFile(path: string, policyFor: PolicyFor, outcome: TestOutcome): Promise<void> {
-  const { value, lineOf } = parseFile(path, readText(path), testFile);
+  const { value, findLine } = parseFile(path, readText(path), testFile);
   const [tests, prefix] = Array.isArray(value) ? [value, []] : [value.tests, ["tests"]];
   const shared = await policyFor(dirname(path));
   outcome.summary.files++;
@@ -56,7 +56,7 @@ async function runFile(path: string, policyFor: PolicyFor, outcome: TestOutcome)
       test.policy === undefined ? shared : await loadPolicyFile(join(dirname(path), test.policy), readText);
     const placeOf = (index: number): { file: string; line: number } => ({
       file: path,
-      line: lineOf([...prefix, nth, "steps", index]),
+      line: findLine([...prefix, nth, "steps", index]),
     });
     const mismatch = playTest(policy, test, placeOf);
     outcome.summary.tests++;

@@ -25,7 +25,7 @@ const sendsMail = (action: string): boolean => speaks(action) && isMail(action);
 
 const lastKey = (path: string): string => path.split(".").at(-1) ?? path;
 
-function legsOf(name: string, tool: Tool): Leg[] {
+function inferLegs(name: string, tool: Tool): Leg[] {
   const legs = new Set(suggestLegs(name));
   const takes = (fits: (key: string) => boolean): boolean => [...tool.args.keys()].some((path) => fits(lastKey(path)));
   if (takes((key) => wordsOf(key).length === 1 && runsCode(key))) return [...LEGS];
@@ -37,7 +37,7 @@ function legsOf(name: string, tool: Tool): Leg[] {
 }
 
 /** A copy that no recorded call used is still a way out. It has the shape of the recipient: `cc.email` for `to.email`. */
-function copiesOf(action: string, path: string): string[] {
+function listCopies(action: string, path: string): string[] {
   const keys = path.split(".");
   const at = keys.findIndex(
     (key) => key === "to" || key === "recipients" || (sendsMail(action) && (isMailbox(key) || isMail(key))),
@@ -46,14 +46,14 @@ function copiesOf(action: string, path: string): string[] {
   return at < 0 || isCopy ? [] : ["cc", "bcc"].map((copy) => keys.with(at, copy).join("."));
 }
 
-function destinationsOf(action: string, { args }: Tool): string[] {
+function inferDestinations(action: string, { args }: Tool): string[] {
   const found = [...args].flatMap(([path, isAddress]) => {
     const key = lastKey(path);
     const isItsId = isHandle(key) && wordsOf(key)[0] === "email";
     // Whoever is given access receives the data as surely as the recipient of a mail.
     const isRecipient = isMailbox(key) || (grantsAccess(action) && isPerson(key));
     if (isCargo(key) || isItsId || !(isAddress || isUrl(key) || isRecipient || isPlace(key))) return [];
-    return [path, ...copiesOf(action, path)];
+    return [path, ...listCopies(action, path)];
   });
   // An object is no destination, so `to` beside `to.email` would refuse every call.
   return [...new Set(found)].filter((path) => !found.some((other) => other.startsWith(`${path}.`)));
@@ -61,13 +61,13 @@ function destinationsOf(action: string, { args }: Tool): string[] {
 
 /** A label to review. Where it cannot tell, it keeps a leg and names no argument, which refuses more. */
 export function suggestLabel(name: string, tool: Tool): Label {
-  const legs = legsOf(name, tool);
+  const legs = inferLegs(name, tool);
   if (!legs.includes("outbound")) return { legs, empty: [...tool.empties].join(" || ") || undefined };
 
   const action = name.split("__").at(-1) ?? name;
   const paths = [...tool.args.keys()];
   if (paths.some((path) => wordsOf(path).length === 1 && runsCode(path))) return { legs };
-  const destinations = destinationsOf(action, tool);
+  const destinations = inferDestinations(action, tool);
   const handles = paths.filter((path) => isHandle(lastKey(path)) && !destinations.includes(path));
   const typed = [...paths.filter((path) => isSecret(lastKey(path))), ...(cannotBeUndone(action) ? handles : [])];
   // Not for a reply or a comment: the user may name the thread, and outsiders can still read it.

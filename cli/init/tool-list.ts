@@ -30,12 +30,12 @@ function isDefinition(item: unknown): item is ToolDefinition {
 }
 
 /** Each field that a JSON Schema describes, with its own schema. */
-function* fieldsOf(schema: unknown, path: string[] = [], depth = 0): Generator<[path: string[], schema: JsonObject]> {
+function* walkFields(schema: unknown, path: string[] = [], depth = 0): Generator<[path: string[], schema: JsonObject]> {
   if (!isObject(schema) || depth > MAX_SCHEMA_DEPTH) return;
   const inner = [schema.items, schema.anyOf, schema.oneOf, schema.allOf].flat().filter(isObject);
-  for (const part of inner) yield* fieldsOf(part, path, depth + 1);
+  for (const part of inner) yield* walkFields(part, path, depth + 1);
   if (isObject(schema.properties) && path.length < MAX_ARGUMENT_DEPTH) {
-    for (const [key, part] of Object.entries(schema.properties)) yield* fieldsOf(part, [...path, key], depth + 1);
+    for (const [key, part] of Object.entries(schema.properties)) yield* walkFields(part, [...path, key], depth + 1);
   } else if (inner.length === 0) yield [path, schema];
 }
 
@@ -50,10 +50,10 @@ export function surveyDefinition(definition: ToolDefinition): Tool {
     openWorld: hints.openWorldHint === true,
     changes: hints.readOnlyHint === false || (hints.destructiveHint === true && hints.readOnlyHint !== true),
   };
-  for (const [path, { format }] of fieldsOf(inputSchema ?? input_schema))
+  for (const [path, { format }] of walkFields(inputSchema ?? input_schema))
     addArgument(tool, path, format === "uri" || format === "email");
   for (const key of Array.isArray(names) ? names : []) if (typeof key === "string") addArgument(tool, [key], false);
-  for (const [path, { format }] of fieldsOf(outputSchema)) {
+  for (const [path, { format }] of walkFields(outputSchema)) {
     const name = path.join(".");
     if (/^[a-z_.]+$/i.test(name)) tool.resultFields.set(name, format === "email" || /email$/i.test(name));
   }

@@ -46,7 +46,7 @@ function notAmong(valid: readonly unknown[], given: unknown, path: PropertyKey[]
   return wrongType(valid.join(" or "), given, path);
 }
 
-function mistakesOf(issue: Issue, root: unknown, prefix: PropertyKey[]): Mistake[] {
+function explainIssue(issue: Issue, root: unknown, prefix: PropertyKey[]): Mistake[] {
   const path = [...prefix, ...issue.path];
   const given = valueAt(root, path);
   const say = (message: string): Mistake[] => [{ path, message }];
@@ -69,7 +69,7 @@ function mistakesOf(issue: Issue, root: unknown, prefix: PropertyKey[]): Mistake
       if ("options" in issue && Array.isArray(issue.options)) return say(notAmong(issue.options, given, path));
       // The branch of the right type is the one that the author meant.
       const meant = issue.errors.find((branch) => !branch.some(wantedBy));
-      if (meant) return meant.flatMap((inner) => mistakesOf(inner, root, path));
+      if (meant) return meant.flatMap((inner) => explainIssue(inner, root, path));
       return say(
         wrongType(
           issue.errors.flatMap((branch) => branch.flatMap((inner) => wantedBy(inner) ?? [])).join(", or "),
@@ -85,7 +85,7 @@ function mistakesOf(issue: Issue, root: unknown, prefix: PropertyKey[]): Mistake
 
 /** Turns a schema's issues into mistakes, unknown keys first, since a misspelt key also leaves one missing. */
 export function mistakesIn(issues: readonly Issue[], value: unknown): Mistake[] {
-  const mistakes = issues.flatMap((issue) => mistakesOf(issue, value, []));
+  const mistakes = issues.flatMap((issue) => explainIssue(issue, value, []));
   return mistakes.sort((a, b) => Number(b.inKey ?? false) - Number(a.inKey ?? false));
 }
 

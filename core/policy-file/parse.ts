@@ -24,7 +24,7 @@ export class PolicyError extends InputError {
 
 export interface ParsedFile<T> {
   value: T;
-  lineOf: (path: Mistake["path"]) => number;
+  findLine: (path: Mistake["path"]) => number;
   /** An error that points at a place in this file. */
   errorAt(mistake: Mistake): PolicyError;
 }
@@ -40,7 +40,7 @@ const SYNTAX_FIXES: Record<string, string> = {
   MULTIPLE_DOCS: 'Remove the "---" line.',
 };
 
-function offsetOf(document: Document, { path, inKey }: Mistake): number {
+function findOffset(document: Document, { path, inKey }: Mistake): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const [index, key] of path.entries()) {
@@ -110,12 +110,13 @@ export function parseFile<T>(file: string, source: string, schema: z.ZodMiniType
     new PolicyError(
       file,
       mistakes.map((mistake) => ({
-        ...lineCounter.linePos(offsetOf(document, mistake)),
+        ...lineCounter.linePos(findOffset(document, mistake)),
         message: describeMistake(mistake),
       })),
     );
   const checked = schema.safeParse(value);
   if (!checked.success) throw errorAt(...mistakesIn(checked.error.issues, value).slice(0, MISTAKES_SHOWN));
-  const lineOf = (path: Mistake["path"]): number => lineCounter.linePos(offsetOf(document, { path, message: "" })).line;
-  return { value: checked.data, lineOf, errorAt };
+  const findLine = (path: Mistake["path"]): number =>
+    lineCounter.linePos(findOffset(document, { path, message: "" })).line;
+  return { value: checked.data, findLine, errorAt };
 }
