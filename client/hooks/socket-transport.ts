@@ -64,8 +64,9 @@ export const socketTransport: Transport = (address, { method, headers, body = ""
     const settle = (hasEnded: boolean): void => {
       const reply = parseReply(Buffer.concat(received), hasEnded);
       if (reply) {
-        // The server closes it. To do so here would set up `process.stderr`, which is slow.
-        socket.unref();
+        // Closing it sets up `process.stderr`, which is slow, so that is left to the server if the request is all out.
+        if (socket.writableLength === 0) socket.unref();
+        else socket.destroy();
         resolve(reply);
       } else if (hasEnded) socket.destroy(new Error("The connection closed before the reply was whole."));
     };

@@ -1,6 +1,8 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { socketTransport } from "../../../client/hooks/socket-transport.ts";
+import { keepConnection, socketTransport } from "../../../client/hooks/socket-transport.ts";
 import { startHttpServer } from "../../support/servers.ts";
 
 const TEXT = `é\r\n0\r\n\r\n${"€".repeat(100_000)}`;
@@ -36,4 +38,23 @@ test.each([{}, { "content-length": 99 }])("a reply that breaks off is an error (
     response.writeHead(200, headers).write("{}", () => response.destroy());
   });
   await expect(breaking).rejects.toThrow(/before the reply was whole|ECONNRESET/);
+});
+
+test.each([true, false])("a kept connection carries the next request only if it is open (open: %s)", async (isOpen) => {
+  const server = await startHttpServer((_request, response) => response.end(String(response.socket.remotePort)));
+  onTestFinished(() => server.close());
+  const socket = connect(Number(new URL(server.url).port), "127.0.0.1");
+  await once(socket, "connect");
+  const port = String(socket.localPort);
+  keepConnection(server.url, socket);
+  if (!isOpen) await once(socket.end(), "close");
+  const reply = await socketTransport(server.url, { method: "GET", headers: {}, timeoutMs: 30_000 });
+  expect([reply.status, reply.text === port]).toEqual([200, isOpen]);
+});
+
+test("a server that never answers is a time-out", async () => {
+  const server = await startHttpServer(() => undefined);
+  onTestFinished(() => server.close());
+  const silent = socketTransport(server.url, { method: "GET", headers: {}, timeoutMs: 50 });
+  await expect(silent).rejects.toMatchObject({ name: "TimeoutError" });
 });
