@@ -104,13 +104,31 @@ const FIELDS: Record<Event["type"], Record<string, z.ZodMiniType>> = {
   },
 };
 
+interface FieldCheck {
+  field: string;
+  schema: z.ZodMiniType;
+  wanted: string | undefined;
+  isOptional: boolean;
+}
+
+function toCheck([field, schema]: [string, z.ZodMiniType]): FieldCheck {
+  const wanted = z.globalRegistry.get(schema)?.description;
+  return { field, schema, wanted, isOptional: schema.def.type === "optional" };
+}
+
 /** Most of an event's fields are absent. An object's schema would check each all the same, at twice the cost. */
-const CHECKS = new Map<unknown, { field: string; schema: z.ZodMiniType; isOptional: boolean }[]>(
-  Object.entries(FIELDS).map(([type, own]) => {
-    const fields = Object.entries({ ...own, session: must(NAME, name), file: anything, line: anything });
-    return [type, fields.map(([field, schema]) => ({ field, schema, isOptional: schema.def.type === "optional" }))];
-  }),
+const CHECKS = new Map<unknown, FieldCheck[]>(
+  Object.entries(FIELDS).map(([type, own]) => [
+    type,
+    Object.entries({ ...own, session: must(NAME, name), file: anything, line: anything }).map(toCheck),
+  ]),
 );
+
+/** The fields of nearly every event. Running a schema on these would be most of the cost of parsing one. */
+function isPlainlyValid({ schema, wanted }: FieldCheck, value: unknown): boolean {
+  if (wanted === NAME) return typeof value === "string" && value !== "" && value.length <= MAX_NAME_LENGTH;
+  return schema === anything;
+}
 
 /** Checks parsed JSON as an event, and drops unknown fields. Throws an `InputError` that names a wrong field. */
 export function parseEvent(value: unknown): Event {
@@ -118,15 +136,13 @@ export function parseEvent(value: unknown): Event {
   const checks = CHECKS.get(value.type);
   if (!checks) throw new InputError(`"type" of an event must be one of ${[...CHECKS.keys()].join(", ")}`);
   const event: JsonObject = { type: value.type };
-  for (const { field, schema, isOptional } of checks) {
+  for (const check of checks) {
+    const { field, schema, wanted, isOptional } = check;
     const given = value[field];
     // Many serialisers write null for a field that is not set. Only a result's content can really be null.
     if (isOptional && (given === undefined || (given === null && field !== "content"))) continue;
-    const { success, data } = schema.safeParse(given);
-    if (!success) {
-      const wanted = z.globalRegistry.get(schema)?.description;
-      throw new InputError(`"${field}" of a ${String(value.type)} event must be ${wanted}`);
-    }
+    const { success, data } = isPlainlyValid(check, given) ? { success: true, data: given } : schema.safeParse(given);
+    if (!success) throw new InputError(`"${field}" of a ${String(value.type)} event must be ${wanted}`);
     event[field] = data;
   }
   if (event.type === "call") event.args ??= {};

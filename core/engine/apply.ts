@@ -38,6 +38,7 @@ function admit(state: State, open: OpenCall, call: Call): void {
 function applyCall(state: State, { call, admitted, retry, kept, spent, claims, digest }: CallChange): void {
   const released = claims === undefined ? undefined : findOpen(state, call.session, claims);
   if (released) released.call = { ...released.call, relay: retry ? undefined : "claimed" };
+  state.hasReleased ||= call.relay === "released";
   if (spent) state.grants = state.grants.filter(({ request }) => request !== spent);
   const sameId = findOpen(state, call.session, call.id);
   if (retry && sameId) {

@@ -16,6 +16,7 @@ const addsPrefix = (long: string, short: string): boolean =>
 
 /** The released call that `call` is the second sighting of. A tool may reshape its arguments on the way. */
 export function findReleased(state: State, call: Call): OpenCall | undefined {
+  if (!state.hasReleased) return undefined;
   let first: OpenCall | undefined;
   for (const calls of state.open.values()) {
     for (const open of calls) {

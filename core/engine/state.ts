@@ -55,6 +55,8 @@ export interface State {
   openCalls: number;
   openSize: number;
   pendingCalls: number;
+  /** The model channel has released some call. Until it has, no call need be looked for among the open ones. */
+  hasReleased: boolean;
   /** The latest calls that have had a result, oldest first, in case one has a second. */
   answered: Call[];
   /** A refused call was dropped from `open`, so a result for an unknown call may be its. */
@@ -83,6 +85,7 @@ export function newState(): State {
     openCalls: 0,
     openSize: 0,
     pendingCalls: 0,
+    hasReleased: false,
     answered: [],
     forgotRefused: false,
     grants: [],

@@ -6,6 +6,7 @@ import { messageOf } from "../errors.ts";
 import type { CallEvent } from "../events.ts";
 import { sizeOf, type JsonObject } from "../json.ts";
 import { LEGS, legsFrom, unionOfLegs, type Leg } from "../legs.ts";
+import { parseUrl } from "../net/index.ts";
 import type { PolicyFile } from "../policy-file/policy-file.ts";
 import { NOBODY } from "../readers/readers.ts";
 import type { Effects, WorkspaceView } from "../workspace/effects.ts";
@@ -34,7 +35,7 @@ function findCase(cases: readonly Case[], { tool, args }: CallEvent, vars: JsonO
 }
 
 function hostRequested({ args: { url } }: CallEvent): string | undefined {
-  return (typeof url === "string" && URL.canParse(url) && new URL(url).hostname) || undefined;
+  return (typeof url === "string" && parseUrl(url)?.hostname) || undefined;
 }
 
 /** Whether one of the label and the workspace says where the call goes, while the other sends somewhere unknown. */

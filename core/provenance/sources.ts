@@ -96,12 +96,14 @@ export class Suppliers extends RecentSources {
 
 /** Each lookup scans every recent source, so a short one is charged this much to keep them few. */
 const MIN_MENTION_COST = 1024;
+/** Scanning this many is quick, so a short session does without the 128 KB of counts that spare a long one the scan. */
+const MAX_UNCOUNTED_SOURCES = 16;
 
 /** Sources by the words that they mention. Forgetting a word would loosen a verdict, so the oldest are archived. */
 export class Mentions extends RecentSources {
   readonly #archive: WordArchive;
   /** How many recent words have each 16 bits of hash. Most lookups find a zero here, and skip the scan. */
-  readonly #counts = new Uint16Array(2 ** 16);
+  #counts: Uint16Array | undefined;
 
   constructor(budget: number, archiveBytes: number, archive?: StoredArchive) {
     super(budget);
@@ -111,7 +113,7 @@ export class Mentions extends RecentSources {
   /** The earliest recent source, before the position `before`, that holds all these words. */
   find(words: readonly number[], before = Infinity): Source | undefined {
     const [first] = words;
-    if (first === undefined || words.some((word) => this.#counts[getLowBits(word)] === 0)) return undefined;
+    if (first === undefined || words.some((word) => this.#counts?.[getLowBits(word)] === 0)) return undefined;
     for (const source of this.sources) {
       if (source.position >= before) break;
       const held = source.text.words;
@@ -126,8 +128,13 @@ export class Mentions extends RecentSources {
   }
 
   override add(source: Source): void {
-    for (const word of source.text.words) (this.#counts[getLowBits(word)] as number)++;
-    if (source.text.words.length > 0) super.add(source);
+    if (source.text.words.length === 0) return;
+    if (!this.#counts && this.sources.length === MAX_UNCOUNTED_SOURCES) {
+      this.#counts = new Uint16Array(2 ** 16);
+      for (const earlier of this.sources) this.#count(earlier, 1);
+    }
+    this.#count(source, 1);
+    super.add(source);
   }
 
   override toJSON(): StoredSources {
@@ -138,10 +145,13 @@ export class Mentions extends RecentSources {
     return Math.max(MIN_MENTION_COST, measureOrigin(source) + 9 * source.text.words.length);
   }
 
-  protected forget({ text, position }: Source): void {
-    for (const word of text.words) {
-      (this.#counts[getLowBits(word)] as number)--;
-      this.#archive.add(word, position);
-    }
+  protected forget(source: Source): void {
+    this.#count(source, -1);
+    for (const word of source.text.words) this.#archive.add(word, source.position);
+  }
+
+  #count({ text }: Source, change: 1 | -1): void {
+    const counts = this.#counts;
+    if (counts) for (const word of text.words) (counts[getLowBits(word)] as number) += change;
   }
 }

@@ -58,7 +58,7 @@ export type CleanCall = (call: Call) => { call: Call; digest?: string };
 
 /** A snapshot. It shares parts with `state`, so serialise it at once. `clean` takes credentials out of each call. */
 export function storeState(state: State, clean: CleanCall = (call) => ({ call })): StoredState {
-  const { openCalls: _calls, openSize: _size, pendingCalls: _pending, ...kept } = state;
+  const { openCalls: _calls, openSize: _size, pendingCalls: _pending, hasReleased: _released, ...kept } = state;
   const open = listOpen(state).map(({ call, admitted, pending, digest }) => ({
     admitted,
     pending,
@@ -77,6 +77,7 @@ export function restoreState(stored: object): State {
   );
   for (const each of open) {
     state.pendingCalls += Number(each.pending);
+    state.hasReleased ||= each.call.relay === "released";
     addOpen(state, { ...each, size: each.digest ? 0 : sizeOf(each.call.args) } satisfies OpenCall);
   }
   return state;
