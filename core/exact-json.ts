@@ -1,6 +1,6 @@
 // JSON without rounding. `JSON.parse` turns the id 1234567890123456789 into 1234567890123456800, so two ids can
 // become one, and a rewritten body can name another record. Node 20 has no `JSON.rawJSON`, so numbers are found here.
-import { isObject } from "./json.ts";
+import { isObject, type JsonObject } from "./json.ts";
 
 const MAYBE_ROUNDED = /\d{16}|\d[eE]\+?\d{3}/;
 /** Strings are not matched whole, because that overflows the regex engine's stack on a long one. */
@@ -27,11 +27,14 @@ export function hasRoundedNumber(text: string): boolean {
 /** Looking through the value is much faster than through its text, most of which is inside strings. */
 function hasLargeNumber(value: unknown): boolean {
   const holders: object[] = [[value]];
-  for (const holder of holders) {
-    for (const item of Array.isArray(holder) ? holder : Object.values(holder)) {
-      if (typeof item === "number" && Math.abs(item) > Number.MAX_SAFE_INTEGER) return true;
-      if (typeof item === "object" && item !== null) holders.push(item as object);
-    }
+  const isLarge = (item: unknown): boolean => {
+    if (typeof item === "object" && item !== null) holders.push(item);
+    return typeof item === "number" && Math.abs(item) > Number.MAX_SAFE_INTEGER;
+  };
+  for (let holder; (holder = holders.pop()); ) {
+    if (!Array.isArray(holder)) {
+      for (const key in holder) if (isLarge((holder as JsonObject)[key])) return true;
+    } else if (holder.some(isLarge)) return true;
   }
   return false;
 }

@@ -20,16 +20,20 @@ const OTHER_COMPRESSION = /^(?:fd377a585a00|425a683\d3141|04224d18|377abcaf271c|
 /** Office documents are zip files too, and Brotli has no signature, so these go by name. */
 const ARCHIVE_NAME = /\.(?:zip|tar|tgz|tar\.\w+|(?:jsonl?|ndjson|log)\.(?:br|lz|lzma|z|zz|zlib|deflate|sz|snappy))$/i;
 
+/** Memory that no read has used yet. Small files share it, since allocating a chunk costs more than reading one. */
+let spare = Buffer.alloc(0);
+
 /** Reading a file synchronously is several times faster than through a stream, and nothing else needs the thread. */
 async function* readRaw({ file, isPipe }: Input): Chunks {
   if (isPipe) return yield* file === STANDARD_INPUT ? process.stdin : createReadStream(file);
   const descriptor = openSync(file, "r");
   try {
     for (;;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_SIZE);
-      const size = readSync(descriptor, chunk);
-      if (size === 0) return;
-      yield chunk.subarray(0, size);
+      if (spare.length < CHUNK_SIZE) spare = Buffer.allocUnsafe(4 * CHUNK_SIZE);
+      const chunk = spare.subarray(0, readSync(descriptor, spare, 0, CHUNK_SIZE, null));
+      if (chunk.length === 0) return;
+      spare = spare.subarray(chunk.length);
+      yield chunk;
     }
   } finally {
     closeSync(descriptor);
@@ -106,6 +110,8 @@ export async function* readLines(input: Input, onBytes?: (bytes: number) => void
     return /^(?:28b52ffd|5.2a4d18)/.test(signature) ? unzstd(all) : all;
   });
   const text = bySignature(unpacked, (signature, all) => {
+    if (/^(?:fffe0000[57]b|0000feff0000)/.test(signature))
+      throw new InputError("this is UTF-32. Save it as UTF-8 first");
     if (/^(?:fffe|[57]b00)/.test(signature)) return fromUtf16(all, "utf-16le");
     return /^(?:feff|00[57]b00)/.test(signature) ? fromUtf16(all, "utf-16be") : all;
   });

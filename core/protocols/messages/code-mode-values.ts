@@ -3,6 +3,7 @@ import type { AnyNode, Function as FunctionNode } from "acorn";
 import { isObject } from "../../json.ts";
 
 const MAX_ITEMS = 10_000;
+const MAX_TEXT_LENGTH = 4 * 1024 * 1024;
 
 /** A value that is known only when the script runs. */
 export const UNKNOWN = Symbol("unknown");
@@ -51,10 +52,15 @@ export class Scope {
   }
 }
 
+const isNode = (value: unknown): value is AnyNode => isObject(value) && typeof value.type === "string";
+
 export function childNodes(node: AnyNode): AnyNode[] {
-  return Object.values(node)
-    .flat()
-    .filter((child): child is AnyNode => isObject(child) && typeof child.type === "string");
+  const children: AnyNode[] = [];
+  for (const value of Object.values(node)) {
+    if (isNode(value)) children.push(value);
+    else if (Array.isArray(value)) for (const item of value) if (isNode(item)) children.push(item);
+  }
+  return children;
 }
 
 /** The variables that a declaration, a parameter or the left side of an assignment names. */
@@ -82,4 +88,26 @@ export function isKnown(value: unknown, read: Set<object>): boolean {
   }
   for (const item of todo) if (typeof item === "object" && item !== null) read.add(item);
   return true;
+}
+
+export function concat(parts: readonly unknown[]): string | typeof UNKNOWN {
+  if (!parts.every(isPrimitive)) return UNKNOWN;
+  const texts = parts.map(String);
+  return texts.reduce((length, text) => length + text.length, 0) > MAX_TEXT_LENGTH ? UNKNOWN : texts.join("");
+}
+
+/** The variables that are assigned somewhere, whole or in part, and so have no one value. */
+export function findReassigned(node: AnyNode, found = new Set<string>()): Set<string> {
+  const target = findTarget(node);
+  if (target) for (const name of patternNames(target)) found.add(name);
+  for (const child of childNodes(node)) findReassigned(child, found);
+  return found;
+}
+
+function findTarget(node: AnyNode): AnyNode | undefined {
+  if (node.type === "AssignmentExpression" || node.type === "ForInStatement") return node.left;
+  if (node.type === "ForOfStatement" && node.left.type !== "VariableDeclaration") return node.left;
+  if (node.type === "UpdateExpression" || (node.type === "UnaryExpression" && node.operator === "delete"))
+    return node.argument;
+  return node.type === "VariableDeclaration" && node.kind === "var" ? node : undefined;
 }

@@ -3,7 +3,17 @@
 // and small functions through the syntax tree, and takes every other value as unknown.
 import { parse, type AnyNode, type CallExpression, type Function as FunctionNode } from "acorn";
 import type { JsonObject } from "../../json.ts";
-import { childNodes, Closure, isKnown, isPrimitive, patternNames, Scope, UNKNOWN } from "./code-mode-values.ts";
+import {
+  childNodes,
+  Closure,
+  concat,
+  findReassigned,
+  isKnown,
+  isPrimitive,
+  patternNames,
+  Scope,
+  UNKNOWN,
+} from "./code-mode-values.ts";
 import { toArgs } from "./values.ts";
 
 export interface ScriptCall {
@@ -21,7 +31,6 @@ export interface Script {
 }
 
 const MAX_STEPS = 100_000;
-const MAX_TEXT_LENGTH = 4 * 1024 * 1024;
 /** Names through which a script could reach a tool without spelling out `tools.name(...)`. */
 const BACK_DOORS = new Set([
   "tools",
@@ -37,8 +46,7 @@ const OPAQUE_CALL: ScriptCall = { tool: undefined, args: undefined };
 
 class ScriptReader {
   readonly calls: ScriptCall[] = [];
-  /** Variables that are assigned somewhere, whole or in part, and so have no one value. */
-  readonly #reassigned = new Set<string>();
+  readonly #reassigned: ReadonlySet<string>;
   /** Objects and lists that a value was taken from, and those given to code that might change them. */
   readonly #read = new Set<object>();
   readonly #exposed = new Set<object>();
@@ -46,22 +54,11 @@ class ScriptReader {
   #inLoop = false;
 
   constructor(program: AnyNode) {
-    this.#findAssignments(program);
+    this.#reassigned = findReassigned(program);
     this.#evaluate(program, new Scope());
     if ([...this.#read].some((value) => this.#exposed.has(value))) {
       for (const call of this.calls) call.args = undefined;
     }
-  }
-
-  #findAssignments(node: AnyNode): void {
-    const targets: AnyNode[] = [];
-    if (node.type === "AssignmentExpression" || node.type === "ForInStatement") targets.push(node.left);
-    else if (node.type === "ForOfStatement" && node.left.type !== "VariableDeclaration") targets.push(node.left);
-    else if (node.type === "UpdateExpression" || (node.type === "UnaryExpression" && node.operator === "delete"))
-      targets.push(node.argument);
-    else if (node.type === "VariableDeclaration" && node.kind === "var") targets.push(node);
-    for (const name of targets.flatMap(patternNames)) this.#reassigned.add(name);
-    for (const child of childNodes(node)) this.#findAssignments(child);
   }
 
   #evaluate(node: AnyNode, scope: Scope): unknown {
@@ -267,12 +264,6 @@ class ScriptReader {
     this.calls.push({ tool, args: isResolved ? toArgs(args) : undefined });
     return UNKNOWN;
   }
-}
-
-function concat(parts: readonly unknown[]): string | typeof UNKNOWN {
-  if (!parts.every(isPrimitive)) return UNKNOWN;
-  const texts = parts.map(String);
-  return texts.reduce((length, text) => length + text.length, 0) > MAX_TEXT_LENGTH ? UNKNOWN : texts.join("");
 }
 
 /** The tool calls that a code-mode script makes. */

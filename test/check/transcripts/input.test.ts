@@ -190,6 +190,12 @@ describe("damage", () => {
     expect(skipped).toHaveLength(1);
   });
 
+  test("a transcript in UTF-32 is an error even in a folder", async () => {
+    const text = Buffer.from(Uint32Array.from(`\uFEFF${OWN}`, (character) => character.codePointAt(0)).buffer);
+    const { errors } = await replayFolder({ "a.jsonl": text, "b.jsonl": Buffer.from(text).swap32() });
+    expect(errors.map(({ message }) => message)).toEqual(Array(2).fill("this is UTF-32. Save it as UTF-8 first"));
+  });
+
   test.each(["Trifence", "OpenAI Chat"])("bytes that are not UTF-8 are an error at their line: %s", async (format) => {
     const text = WRITERS[format]("Go", LEAK.with(0, { tool: "web", args: { q: "Gehälter" }, content: "x" }));
     const line = text.split("\n").findIndex((each) => each.includes("ä")) + 1;
