@@ -17,10 +17,10 @@ export function followRedirect(
 ): OutgoingRequest {
   const { host, origin } = request.url;
   const url = parseWebUrl(replied.get("location") ?? "", request.url);
-  if (!url) throw new Problem(502, `${host} followRedirect to something that is not an HTTP or HTTPS URL.`);
+  if (!url) throw new Problem(502, `${host} redirected to something that is not an HTTP or HTTPS URL.`);
   const staysHome = url.origin === origin;
   if (!staysHome && [url.href, percentDecode(url.href)].some((text) => secrets.conceal(text) !== text)) {
-    throw new Problem(502, `${host} followRedirect to another origin with the gateway's credentials in the URL.`);
+    throw new Problem(502, `${host} redirected to another origin with the gateway's credentials in the URL.`);
   }
   const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
   const headers = withoutHeaders(

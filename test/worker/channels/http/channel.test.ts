@@ -533,6 +533,14 @@ describe("a redirect", () => {
     expect(outside.requests[0].headers.cookie).toBeUndefined();
   });
 
+  test("to what is no web address is named as the server's fault", async () => {
+    answer = redirect(302, "mailto:ann@acme.example");
+    expect(await (await (await gateway.open()).fetch(at("/help/x"))).json()).toMatchObject({
+      status: 502,
+      detail: expect.stringContaining("redirected to something that is not an HTTP or HTTPS URL"),
+    });
+  });
+
   test("in a loop ends", async () => {
     answer = redirect(302, "/help/x");
     expect((await (await gateway.open()).fetch(at("/help/x"))).status).toBe(502);

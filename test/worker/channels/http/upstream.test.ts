@@ -153,7 +153,10 @@ describe("the gateway's credentials", () => {
   test("do not ride in a redirect's URL to another origin", async () => {
     answer = (_request, response) =>
       response.writeHead(302, { location: `${other.url}/?k=${encodeURIComponent(KEY)}` }).end();
-    expect((await (await gateway.open()).fetch("/api/github/a")).status).toBe(502);
+    expect(await (await (await gateway.open()).fetch("/api/github/a")).json()).toMatchObject({
+      status: 502,
+      detail: expect.stringContaining("redirected to another origin"),
+    });
     expect(other.requests).toEqual([]);
   });
 
