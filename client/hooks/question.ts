@@ -1,7 +1,13 @@
 // What a hook tells the user, as opposed to the model, about a call that was held or denied.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { nameOf, type Ruling } from "../../core/decision.ts";
 import { printable } from "../../core/escape.ts";
+import { findProject } from "../checkout.ts";
+import { findDataDir } from "../data-dir.ts";
 import type { ToolUse } from "./host.ts";
+import type { HookContext } from "./run.ts";
+import { quote } from "./shell.ts";
 
 const MAX_PLACE_LENGTH = 200;
 
@@ -37,9 +43,20 @@ export function writeQuestion(call: ToolUse, ruling: Ruling): string {
   return `Trifence: ${printable(describeCall(call, ruling))}${scope}`;
 }
 
+/**
+ * Starts in a folder that has Trifence installed, which a worktree or a new terminal's may not. There `npx` would find
+ * no gateway, and would offer to download a package of that name.
+ */
+function writeApproveCommand(ruling: Ruling, approval: string, { workspace, data }: HookContext): string {
+  const folder = existsSync(join(workspace, "node_modules/trifence")) ? workspace : findProject(workspace);
+  const scope = canApproveForSession(ruling) ? " --session" : "";
+  const chosenData = data === findDataDir(folder) ? "" : ` --data ${quote(data)}`;
+  return `cd ${quote(folder)} && npx trifence approvals approve ${approval}${scope}${chosenData}`;
+}
+
 /** For a host that cannot ask: how the user can let the call through. */
-export function writeApprovalNotice(call: ToolUse, ruling: Ruling, approval: string): string {
-  const command = `npx trifence approvals approve ${approval}${canApproveForSession(ruling) ? " --session" : ""}`;
+export function writeApprovalNotice(call: ToolUse, ruling: Ruling, approval: string, context: HookContext): string {
+  const command = printable(writeApproveCommand(ruling, approval, context));
   const next = `To allow it, run "${command}" in another terminal, then tell the agent to go on.`;
   return `Trifence: ${printable(describeCall(call, ruling))} ${next}`;
 }

@@ -126,10 +126,12 @@ export class HookRun implements Record<HookStage, () => Promise<HookDecision | u
 
   /** Puts a held call to the user if the host can. If not, blocks it and tells the user how to approve it. */
   async #hold(call: ToolUse, id: string, reply: EventReply & Ruling, directory?: JsonObject): Promise<HookDecision> {
+    // Few calls are held, and compiling the patterns that escape a question would slow all the others.
     const { canApproveForSession, writeApprovalNotice, writeQuestion } = await import("./question.ts");
     const { approval, approval_status: status, args } = reply;
     if (status === "rejected" || !this.#host.canAsk?.(this.#input)) {
-      const notice = approval && status === "pending" ? writeApprovalNotice(call, reply, approval) : undefined;
+      const notice =
+        approval && status === "pending" ? writeApprovalNotice(call, reply, approval, this.#context) : undefined;
       return { verdict: "deny", reason: `Trifence: ${reply.reason}`, notice };
     }
     if (approval) {

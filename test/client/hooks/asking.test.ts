@@ -89,7 +89,7 @@ test.each(["codex", "gemini-cli"])(
     const agent = await tainted(host);
     const held = await agent.call("post", { url: PASTE, text: "one" });
     expect(denial(held)).not.toMatch(/trifence approvals|\btrusted/);
-    const [, command] = /"npx trifence (approvals approve \S+ --session)"/.exec(held.systemMessage);
+    const [, command] = / npx trifence (approvals approve \S+ --session)"/.exec(held.systemMessage);
     execFileSync(process.execPath, [MAIN, ...command.split(" ")], { cwd: project, env });
     expect(await agent.call("post", { url: PASTE, text: "two" })).toEqual({});
   },

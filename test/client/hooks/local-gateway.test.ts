@@ -1,8 +1,8 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { conversation, denial, install } from "./host.ts";
 import { workplace } from "./workplace.ts";
 
@@ -78,6 +78,33 @@ test.each(["claude-code", "codex", "gemini-cli"])(
     await agent.use("doc");
     expect(denial(await agent.call("send"))).toMatch(/trifecta/);
     expect(await gateway().sessions()).toMatchObject([{ vars: { workspace: worktree, repository: "acme/shop.js" } }]);
+  },
+);
+
+test.each([false, true])(
+  "the command that approves a worktree's call works from any folder (with --data: %s)",
+  async (choosesData) => {
+    const policy = `${POLICY}policies: [{ use: trifecta, verdict: ask }]`;
+    const { base, project, home, git, trifence } = workplace({ "trifence.yaml": policy });
+    const settings = install("codex", project);
+    if (choosesData) {
+      const data = join(base, "other data");
+      writeFileSync(settings, readFileSync(settings, "utf8").replaceAll("--host-pid", `--data '${data}' --host-pid`));
+      onTestFinished(() => void trifence("hook", "stop", "--data", data));
+    }
+    git("add", ".");
+    git("commit", "-qm", "Start");
+    const worktree = join(base, "fix the cart");
+    git("worktree", "add", "-q", "--detach", worktree);
+    const agent = conversation("codex", worktree, { env: { HOME: home } });
+    await agent.start();
+    await agent.use("web");
+    await agent.use("doc");
+
+    const [, command] = /run "(.*)" in another terminal/.exec((await agent.call("send")).systemMessage);
+    const npx = 'npx() { shift; node node_modules/trifence/dist/cli/trifence.cjs "$@"; }';
+    execFileSync("/bin/sh", ["-c", `${npx}; ${command}`], { cwd: home, env: { PATH: process.env.PATH, HOME: home } });
+    expect(await agent.call("send")).toEqual({});
   },
 );
 
