@@ -1,3 +1,5 @@
+import { InputError } from "../../core/errors.ts";
+import { parseWebUrl } from "../../core/net/index.ts";
 import { secretNamesIn, type GatewaySettings } from "../../core/policy-file/gateway-settings.ts";
 import type { ModelProvider } from "../../core/policy-file/model-settings.ts";
 
@@ -41,6 +43,7 @@ export function findProviders(given: GatewaySettings["models"], env: Environment
   for (const api of APIS) {
     const [key, url] = [SDKS[api].keys, SDKS[api].urls].map((names) => names.find((name) => env[name]));
     if (findProviderName(given, api) || !(key ?? url)) continue;
+    if (url && !parseWebUrl(env[url] ?? "")) throw new InputError(`${url} must be an http or https URL.`);
     const secret = key && `\${${key}}`;
     providers[api in providers ? `${api}-from-environment` : api] = {
       api,

@@ -142,6 +142,7 @@ test("a signal is passed on to the command, and the summary still comes", async 
 
 test.each([
   [[], {}, "run needs a command"],
+  [["--", "node"], { OPENAI_BASE_URL: "localhost:8900/v1" }, "OPENAI_BASE_URL must be an http or https URL"],
   [["--", "no-such-program"], {}, 'cannot run "no-such-program"'],
   [
     ["--", "node"],
