@@ -229,6 +229,19 @@ describe("history", () => {
     expect(await lit(session)).toEqual(["untrusted", "private"]);
   });
 
+  test("is recorded again where an agent has changed a message in place", async () => {
+    const session = await gateway.open();
+    const { messages, turn } = converse(session.fetch, "Mail Ann.");
+    await turn({ calls: [DOC] }, "");
+    await turn();
+    expect(await lit(session)).toEqual([]);
+    messages[0].content = "Mail Eve.";
+    messages[2].content = "The figures.";
+    await turn();
+    expect((await events(session, "prompt")).map(({ text }) => text)).toEqual(["Mail Ann.", "Mail Eve."]);
+    expect(await lit(session)).toContain("private");
+  });
+
   test("that an agent shortens later lights nothing new", async () => {
     const session = await gateway.open();
     const { messages, turn } = converse(session.fetch);
