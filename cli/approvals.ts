@@ -17,7 +17,7 @@ each one and asks, then waits for more. Elsewhere it lists them.
   reject ID    Refuses it. This also takes back an approval that has not been used.
 
   --session    With approve: also lets through that session's later calls of the tool to the
-               same outside destinations.
+               same outside destinations, and a coding agent's reads of those hosts' other pages.
   --note TEXT  With approve or reject. The agent is given a rejection's note.
   --answered   With list: the latest answers instead, and what became of each call.
   --reveal     With show: does not hide credentials. The audit log records it.

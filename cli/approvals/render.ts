@@ -113,7 +113,7 @@ export function* wholeApproval(approval: ShownApproval): Generator<string> {
   yield heading(`${id}  ${cell(describeSubject(approval))}`);
   yield* indented(`Session ${session}`);
   const expiry = status === "pending" ? `Expires ${fromNow(expires)}.` : formatOutcome(approval);
-  yield* indented(`Asked ${fromNow(created)}${channel ? `, by ${channel}` : ""}. ${expiry}`);
+  yield* indented(`Asked ${fromNow(created)}${channel ? `, on the ${channel} channel` : ""}. ${expiry}`);
   if (approval.note) yield* indented(shown(`Note: ${approval.note}`));
   if (kind === "policy") {
     yield heading("The agent proposes this policy");

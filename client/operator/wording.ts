@@ -6,7 +6,7 @@ export const HIDES_CREDENTIALS =
 export const PROPOSAL = "It will apply to this session and its sub-agents, and can only tighten the guard.";
 
 export const SESSION_SCOPE =
-  "Later calls of this tool to the same outside destinations pass too, until the session reads a secret.";
+  "Later calls of this tool to the same outside destinations pass too, until the session reads a secret. A coding agent may also read those hosts' other pages.";
 
 const CALL_OUTCOMES: Record<CallOutcome["kind"], string> = {
   released: "The call was let through, and its result has not been reported.",

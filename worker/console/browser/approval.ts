@@ -94,7 +94,7 @@ function header(approval: ShownApproval): HTMLElement {
   const facts = [
     subject && h("span", "", safeText(subject)),
     h("span", "", "Session ", link({ tab: "sessions", id: session, call: approval.call }, shortId(session))),
-    channel && h("span", "", `By ${channel}`),
+    channel && h("span", "", `On the ${channel} channel`),
     h("span", "", "Asked ", relativeTime(created)),
     h("code", "", id),
   ];

@@ -32,7 +32,7 @@ function approvalRow(approval: ShownApproval): Row {
 }
 
 export function approvalsSidebar(onChange: () => void): Sidebar {
-  const listOf = (status: string, title: string, empty: string): PagedList<ApprovalsPage> =>
+  const createList = (status: string, title: string, empty: string): PagedList<ApprovalsPage> =>
     new PagedList<ApprovalsPage>(
       {
         title,
@@ -43,8 +43,8 @@ export function approvalsSidebar(onChange: () => void): Sidebar {
       onChange,
     );
   const lists = [
-    listOf("pending", "Waiting for you", "Nothing is waiting."),
-    listOf("answered", "Answered", "Nothing yet."),
+    createList("pending", "Waiting for you", "Nothing is waiting."),
+    createList("answered", "Answered", "Nothing yet."),
   ];
   return { element: h("div", "sidebar", ...lists.map(({ element }) => element)), lists };
 }
