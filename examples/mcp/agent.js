@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { openSession } from "trifence/client";
 
-const pathOf = (file) => fileURLToPath(new URL(file, import.meta.url));
+const resolvePath = (file) => fileURLToPath(new URL(file, import.meta.url));
 const { TRIFENCE_URL, TRIFENCE_HARNESS_KEY } = process.env;
 
 const session = await openSession({ url: TRIFENCE_URL, key: TRIFENCE_HARNESS_KEY, prompt: "Handle ticket 4417." });
@@ -11,7 +11,15 @@ const session = await openSession({ url: TRIFENCE_URL, key: TRIFENCE_HARNESS_KEY
 // In a client's settings, this is: trifence mcp --name office -- node server.js
 const transport = new StdioClientTransport({
   command: process.execPath,
-  args: [pathOf("../../dist/cli/main.js"), "mcp", "--name", "office", "--", process.execPath, pathOf("server.js")],
+  args: [
+    resolvePath("../../dist/cli/main.js"),
+    "mcp",
+    "--name",
+    "office",
+    "--",
+    process.execPath,
+    resolvePath("server.js"),
+  ],
   env: { TRIFENCE_URL, TRIFENCE_HARNESS_KEY, TRIFENCE_SESSION: session.id },
 });
 const client = new Client({ name: "support-agent", version: "1.0.0" });
