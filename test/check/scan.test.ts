@@ -156,7 +156,7 @@ describe("agent settings", () => {
 
 const CORPUS = join(ROOT, "../shared/corpus/workflows");
 
-test.skipIf(!existsSync(CORPUS))("each real workflow gets the severity of its label", () => {
+test.skipIf(!existsSync(CORPUS))("on the corpus, each real workflow gets the severity of its label", () => {
   const labels = Object.entries(JSON.parse(readFileSync(join(CORPUS, "labels.json"), "utf8")));
   const { findings } = scan(
     Object.fromEntries(labels.map(([name]) => [`.github/workflows/${name}`, readFileSync(join(CORPUS, name))])),

@@ -13,7 +13,7 @@ test("a transcript with no calls does not pass in silence", async () => {
 
 const samples = existsSync(CORPUS) ? JSON.parse(readFileSync(join(CORPUS, "manifest.json"), "utf8")) : [];
 
-describe.skipIf(samples.length === 0)("recorded transcripts", () => {
+describe.skipIf(samples.length === 0)("on the corpus", () => {
   test.each(samples)("$file gives its calls, each on its own line", async ({ file, calls, tools }) => {
     const outcome = await replayPaths([join(CORPUS, file)]);
     expect(outcome.errors).toEqual([]);
