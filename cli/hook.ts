@@ -28,7 +28,7 @@ its variables for the shell's eval. Name the MCP servers that already pass the g
 
 Environment (for Gemini CLI on GitHub Actions, put GEMINI_CLI_ before each name):
   TRIFENCE_URL, TRIFENCE_HARNESS_KEY  A gateway other than the local one
-  TRIFENCE_UNTRUSTED_PROMPT           1 is the same as --untrusted-prompt
+  TRIFENCE_UNTRUSTED_PROMPT           1 is the same as --untrusted-prompt. Default: 1 on GitHub Actions, else 0
   TRIFENCE_INTENT, TRIFENCE_VARS      A new session's intent, and its vars as a JSON object`;
 
 async function start(chosen: string | undefined): Promise<string> {

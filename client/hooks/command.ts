@@ -29,7 +29,7 @@ export async function runHook(name: string, flags: HookFlags): Promise<void> {
   adoptGeminiVariables();
   const input = parseJson(readFileSync(0, "utf8").replace(/^\ufeff/, ""));
   if (!isObject(input)) throw new InputError("the hook's input must be one JSON object on standard input.");
-  const { project, data, "host-pid": hostPid, "untrusted-prompt": untrustedPrompt = isPromptUntrusted(name) } = flags;
+  const { project, data, "host-pid": hostPid, "untrusted-prompt": untrustedPrompt = isPromptUntrusted() } = flags;
   const reply = JSON.stringify(await answerHook(input, { name, project, data, hostPid, untrustedPrompt }));
   // Most replies are `{}`, and setting up `process.stdout` is slow.
   if (reply.length <= MAX_DIRECT_REPLY_LENGTH) writeSync(1, reply);

@@ -9,11 +9,11 @@ export function adoptGeminiVariables(): void {
 }
 
 /**
- * Whether prompts carry an outsider's text. Where Gemini CLI hides the variable that would say so, they are taken to,
- * unless `GEMINI_CLI_TRIFENCE_UNTRUSTED_PROMPT=0`. `GITHUB_ENV` is the one sign of Actions that it lets through.
+ * Whether prompts carry an outsider's text. On GitHub Actions they often quote an issue, and the scan counts on the hooks
+ * to guard such a job, so there they do by default. `GITHUB_ENV` is the one sign of Actions that Gemini CLI lets through.
  */
-export function isPromptUntrusted(host: string): boolean {
-  const { TRIFENCE_UNTRUSTED_PROMPT: marked, GITHUB_ENV } = process.env;
+export function isPromptUntrusted(): boolean {
+  const { TRIFENCE_UNTRUSTED_PROMPT: marked, GITHUB_ACTIONS, GITHUB_ENV } = process.env;
   if (marked !== undefined) return !/^(?:|0|false)$/i.test(marked);
-  return host === "gemini-cli" && Boolean(GITHUB_ENV);
+  return Boolean(GITHUB_ACTIONS || GITHUB_ENV);
 }
