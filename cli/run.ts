@@ -13,6 +13,7 @@ import { parseVars } from "../check/options.ts";
 import { findRepository } from "../client/checkout.ts";
 import { DATA_DIR_NAME } from "../client/data-dir.ts";
 import { GatewayClient } from "../client/gateway.ts";
+import { isPromptUntrusted } from "../client/hooks/environment.ts";
 import { InputError, messageOf, type JsonObject, type PolicyFile } from "../core/index.ts";
 import type { ToolDefinition } from "./init/tool-list.ts";
 import { findPolicy } from "./policy.ts";
@@ -36,6 +37,8 @@ the base URL and key from the environment. It is given a session token in place 
 
 The provider is the one under gateway.models, or else comes from ${KEY_VARIABLES},
 with OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL if that is set.
+
+Set TRIFENCE_UNTRUSTED_PROMPT=1 if the prompt carries an outsider's text. On GitHub Actions that is the default.
 
 The exit status is the command's.`;
 
@@ -102,7 +105,8 @@ async function guard(
   const { url, operatorKey } = gateway;
   const operator = new GatewayClient({ url, key: operatorKey });
   const place = { workspace: process.cwd(), repository: findRepository(process.cwd()), gateway: url };
-  const { id, token } = await operator.openSession({ ...opening, vars: { ...place, ...opening.vars } });
+  const legs = isPromptUntrusted() ? (["untrusted"] as const) : undefined;
+  const { id, token } = await operator.openSession({ ...opening, legs, vars: { ...place, ...opening.vars } });
   const summary = new Summary(operator, id);
   const child = await start(command, buildEnvironment(process.env, file.gateway, url, token));
   const exit = once(child, "exit");

@@ -9,7 +9,7 @@ export function adoptGeminiVariables(): void {
 }
 
 /**
- * Whether prompts carry an outsider's text. On GitHub Actions they often quote an issue, and the scan counts on the hooks
+ * Whether prompts carry an outsider's text. On GitHub Actions they often quote an issue, and the scan counts on Trifence
  * to guard such a job, so there they do by default. `GITHUB_ENV` is the one sign of Actions that Gemini CLI lets through.
  */
 export function isPromptUntrusted(): boolean {
