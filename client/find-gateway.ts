@@ -14,7 +14,7 @@ export function findGateway(data: string, role: keyof typeof VARIABLES): { url: 
   const local = TRIFENCE_URL && given ? undefined : readGatewayRecord(data);
   const address = TRIFENCE_URL || local?.url;
   if (!address) throw new InputError(`no gateway runs from ${data}. Start "trifence serve", or set TRIFENCE_URL.`);
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
+  if (!/^https?:\/\//.test(address) || !URL.parse(address)) {
     throw new InputError("TRIFENCE_URL must be an http or https URL.");
   }
   const url = normalizeUrl(address);

@@ -27,8 +27,8 @@ function identify(name: string, entry: Field, abilities: Abilities): string {
   const candidates = sources
     .flatMap(({ text }) => text.split(/\s+/))
     .flatMap((text) => {
-      if (URL.canParse(text) && text.startsWith("http"))
-        return new URL(text).hostname.replace("copilot", "").split(".");
+      const url = text.startsWith("http") ? URL.parse(text) : null;
+      if (url) return url.hostname.replace("copilot", "").split(".");
       return /mcp|modelcontextprotocol/i.test(text)
         ? text
             .replace(/^@|(?<=.)[@:].*/g, "")

@@ -58,7 +58,7 @@ async function compileRouting(env: Environment): Promise<(url: URL, publicOnly: 
   const [http, https] = ["HTTP_PROXY", "HTTPS_PROXY"].map((name) => {
     const uri = setting(env, name)?.replace(/^(?!\w+:\/\/)/, "http://");
     if (uri === undefined) return undefined;
-    if (!/^https?:/i.test(uri) || !URL.canParse(uri)) throw new InputError(`${name} must be http://host:port.`);
+    if (!/^https?:/i.test(uri) || !URL.parse(uri)) throw new InputError(`${name} must be http://host:port.`);
     return new ProxyAgent({ ...untimed, uri, proxyTunnel: false });
   });
   const direct = new Agent(untimed);

@@ -15,7 +15,7 @@ export interface Expression {
 }
 
 function host(url: string): string {
-  const name = URL.canParse(url) ? new URL(url).hostname : "";
+  const name = URL.parse(url)?.hostname ?? "";
   if (name === "") throw new Error("host() was not given a URL");
   return name.toLowerCase().replace(/\.$/, "");
 }

@@ -53,6 +53,15 @@ describe("the strictest verdict wins", () => {
     expect(decision.reason).not.toMatch(/lots|no url|SECRET/);
   });
 
+  // Once Node 20 has optimised its caller, `URL.canParse` rejects such a host.
+  test("a condition reads an accented host the same way however often it has run", async () => {
+    const session = await open(`
+tools: { get: { legs: [] } }
+policies: [{ use: rule, when: 'host(args.url) == "a.example"' }]`);
+    const verdicts = Array.from({ length: 20_000 }, () => session.call("get", { url: "https://é.example/" }).verdict);
+    expect(new Set(verdicts)).toEqual(new Set(["allow"]));
+  });
+
   test("deny beats ask, and ask beats modify while keeping the mask", async () => {
     const session = await open(`
 policies:

@@ -34,10 +34,9 @@ export function parseSmtpServer(template: string, expand: (template: string) => 
   const isWhole = template.startsWith("$");
   const text = isWhole ? expand(template) : template;
   const [, scheme, login, place = ""] = /^(smtps?):\/\/(?:(.*)@)?([^@]*)$/.exec(text) ?? [];
-  const address = `smtp://${isWhole ? place : expand(place)}`;
-  if (!scheme || !URL.canParse(address))
-    throw new Problem(500, "gateway.email.smtp must be smtp://host:port or smtps://host:port.");
-  const { hostname, port } = new URL(address);
+  const address = URL.parse(`smtp://${isWhole ? place : expand(place)}`);
+  if (!scheme || !address) throw new Problem(500, "gateway.email.smtp must be smtp://host:port or smtps://host:port.");
+  const { hostname, port } = address;
   const fill = (part: string): string => (isWhole ? percentDecode(part) : expand(percentDecode(part)));
   const [, user = "", password = ""] = /^([^:]*):?(.*)$/.exec(login ?? "") ?? [];
   return {

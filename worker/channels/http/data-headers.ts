@@ -36,12 +36,13 @@ const USUAL_VALUES: readonly [name: RegExp, value: RegExp][] = [
 
 /** Whether each URL in a `Link` or `Content-Location` is the request's own, give or take a page's number and size. */
 function repeatsRequest(value: string, requested: string): boolean {
-  if (!URL.canParse(requested)) return false;
-  const own = new URL(requested);
+  const own = URL.parse(requested);
+  if (!own) return false;
   return value.split(/,\s*(?=<)/).every((entry) => {
     const target = /^<([^>]*)>;\s*rel="?(?:first|last|self|current)"?$/.exec(entry)?.[1] ?? entry;
-    if (!URL.canParse(target, requested)) return false;
-    const { origin, pathname, searchParams, hash } = new URL(target, requested);
+    const url = URL.parse(target, requested);
+    if (!url) return false;
+    const { origin, pathname, searchParams, hash } = url;
     const isOwn = ([name, given]: [string, string]): boolean =>
       own.searchParams.has(name, given) ||
       (/^(?:page|per_?page|page_?size|limit|offset)$/i.test(name) && /^\d{1,3}$/.test(given));
