@@ -335,7 +335,8 @@ describe("what it can send with", () => {
     ["clean", `copilot -p "$TEXT" --allow-tool 'shell(git diff)'`],
     ["clean", `cat > ~/.gemini/settings.json <<'END'\n{"coreTools": []}\nEND\ngemini --yolo -p "$TEXT"`],
     ["clean", 'npm i -g @google/gemini-cli && gemini --version && echo gemini --yolo "$TEXT"'],
-    ["clean", 'npx trifence run -- claude -p "$TEXT" --allowedTools Bash'],
+    ["clean", 'npx trifence run --policy ci.yaml -- claude -p "$TEXT" --allowedTools Bash'],
+    ["high", 'npx trifence run -- claude -p "$TEXT" --allowedTools Bash'],
   ])("%s for the script %s", async (expected, run) => {
     expect(await rate(OPENED, script(run, { TEXT: BODY }))).toBe(expected);
   });
@@ -344,6 +345,31 @@ describe("what it can send with", () => {
     const withPermission = (rules) => rate(OPENED, script(`opencode run "${BODY}"`, { OPENCODE_PERMISSION: rules }));
     expect(await withPermission('{"*": "deny", "bash": {"ls *": "allow"}}')).toBe("clean");
     expect(await withPermission('{"webfetch": "deny", "bash": {"ls *": "deny", "*": "allow"}}')).toBe("high");
+  });
+});
+
+describe("what the repository's own settings close", () => {
+  const settings = (value) => ({ ".claude/settings.json": JSON.stringify(value) });
+  const HOOKS = settings({ hooks: { PreToolUse: [{ hooks: [{ command: "npx trifence hook claude-code" }] }] } });
+  const curl = openClaude('--allowedTools "Bash(curl:*)"');
+
+  test.each([
+    ["hooks", curl, HOOKS],
+    ["a deny rule", curl, settings({ permissions: { deny: ["Bash"] } })],
+    ["a policy file", script(`npx trifence run -- claude -p "${BODY}" --allowedTools Bash`), { "trifence.yaml": "" }],
+  ])("a job is cleared by %s only if it checks them out first", async (_, agent, files) => {
+    expect(await rate(OPENED, [CHECKOUT, agent], {}, files)).toBe("clean");
+    expect(await rate(OPENED, [{ run: "git clone $URL ." }, agent], {}, files)).toBe("clean");
+    expect(await rate(OPENED, agent, {}, files)).toBe("high");
+    expect(await rate(OPENED, [agent, CHECKOUT], {}, files)).toBe("high");
+  });
+
+  test("hooks that are told to trust the prompt clear a job only if no outsider's text is in it", async () => {
+    const job = { env: { TRIFENCE_UNTRUSTED_PROMPT: 0 } };
+    const pointed = script(`claude -p "Triage issue ${NUMBER}" --allowedTools Bash`);
+    expect(await rate(OPENED, [CHECKOUT, curl], job, HOOKS)).toBe("high");
+    expect(await rate(OPENED, [CHECKOUT, pointed], job)).toBe("high");
+    expect(await rate(OPENED, [CHECKOUT, pointed], job, HOOKS)).toBe("clean");
   });
 });
 

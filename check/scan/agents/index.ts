@@ -1,6 +1,7 @@
 // What the scan knows about each agent: how a workflow starts it, who may, and which tools its settings give it.
 // A new agent is one file and one entry in `AGENT_KINDS`.
 import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { POLICY_NAMES } from "../../options.ts";
 import type { Repository } from "../repository.ts";
 import type { Job, Step } from "../workflows/model.ts";
 import { splitArguments, type Agent, type AgentKind, type StepContext } from "./agent.ts";
@@ -67,6 +68,12 @@ function readAssignments(script: string): Map<string, string[]> {
   return assigned;
 }
 
+/** With no policy file, `trifence run` only observes. */
+function isEnforcingRun(launcher: string, { repository }: StepContext): boolean {
+  if (!/\btrifence\S* run\b/.test(launcher)) return false;
+  return / --policy\b/.test(launcher) || POLICY_NAMES.some((name) => repository.read(name) !== undefined);
+}
+
 function readCommand(written: string[], assigned: Map<string, string[]>, context: StepContext): Agent[] {
   const { step, job } = context;
   // A variable often holds a list of tools, or flags.
@@ -86,7 +93,7 @@ function readCommand(written: string[], assigned: Map<string, string[]>, context
     );
     const agent = at < 0 ? undefined : kind.fromCommand?.(words.slice(at + 1), context);
     if (!agent) return [];
-    return /\btrifence\S* run\b/.test(words.slice(0, at).join(" ")) ? { ...agent, isGuarded: true } : agent;
+    return isEnforcingRun(words.slice(0, at).join(" "), context) ? { ...agent, isGuarded: true } : agent;
   });
 }
 

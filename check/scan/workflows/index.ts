@@ -8,6 +8,7 @@ import type { Clue, Field } from "../field.ts";
 import { toEvidence } from "../finding.ts";
 import type { Repository } from "../repository.ts";
 import { Expressions } from "./expressions.ts";
+import { findWithoutSettings, trustsPrompt } from "./guards.ts";
 import { MAX_STEPS, WorkflowReader } from "./model.ts";
 import { TextFlow, hasOutsiderCode } from "./outsider-text.ts";
 import { Reach } from "./reach.ts";
@@ -57,13 +58,16 @@ function toFinding(found: AgentStep, scenario: Scenario, text: Clue, secrets: Se
   };
 }
 
-function judge(found: AgentStep, reaches: Reach[], abilities: Abilities): FileFinding | undefined {
+function judge(given: AgentStep, reaches: Reach[], abilities: Abilities): FileFinding | undefined {
+  // Such an agent is guarded only against the text that its tools fetch.
+  const isOpenToPrompt = given.agent.isGuarded === true && trustsPrompt(given);
+  const found = isOpenToPrompt ? { ...given, agent: { ...given.agent, isGuarded: false } } : given;
   const { job, step, agent } = found;
   const secrets = listSecrets(job, step, agent);
   const widest = secrets.length > 0 ? findWayOut(found, abilities, true) : undefined;
   if (!widest) return undefined;
   const usual = findWayOut(found, abilities, false);
-  const fetches = canFetch(agent, abilities);
+  const fetches = !isOpenToPrompt && canFetch(agent, abilities);
   for (const reach of reaches) {
     const { actor } = reach.scenario;
     const isTurnedAway = actor !== "maintainer" && agent.admits !== undefined && !agent.admits[actor];
@@ -118,10 +122,14 @@ export function scanWorkflows(
     );
     const expressions = new Expressions();
     const reaches = listScenarios(triggers).map((scenario) => new Reach(scenario, expressions));
-    for (const found of steps.filter(({ length }) => length > 0)) {
+    // A script may start its agent in several branches, and is one finding all the same.
+    const judgeFirst = (found: AgentStep[]): FileFinding | undefined =>
+      found.map((one) => judge(one, reaches, abilities)).find(Boolean);
+    for (const found of steps) {
+      if (!found[0]) continue;
       agents++;
-      // A script may start its agent in several branches, and is one finding all the same.
-      findings.push(...found.flatMap((one) => judge(one, reaches, abilities) ?? []).slice(0, 1));
+      const finding = judgeFirst(found) ?? judgeFirst(findWithoutSettings(found[0]));
+      if (finding) findings.push(finding);
     }
   }
   return { findings, agents };
