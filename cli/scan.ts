@@ -50,7 +50,7 @@ export async function run(args: string[]): Promise<number> {
   const errors: Remark[] = [];
   const policy = await loadPolicy(values.policy, root).catch((error: unknown) => {
     if (!(error instanceof PolicyError)) throw error;
-    errors.push({ file: error.file, line: error.line, message: error.message.replace(/^.*?:\d+:\d+: /, "") });
+    for (const { line, message } of error.mistakes) errors.push({ file: error.file, line, message });
     return defaultPolicyFile();
   });
   const found = await scan(files, policy);

@@ -17,6 +17,7 @@ const must = <T extends z.ZodMiniType>(wanted: string, schema: T): T => schema.c
 const maybe = (wanted: string, schema: z.ZodMiniType): z.ZodMiniType => must(wanted, z.optional(schema));
 
 const name = z.string().check(z.minLength(1), z.maxLength(MAX_NAME_LENGTH));
+const requiredName = must(NAME, name);
 const names = z.array(name);
 const strings = z.array(z.string());
 const object = z.custom<JsonObject>(isObject);
@@ -60,8 +61,8 @@ const FIELDS: Record<Event["type"], Record<string, z.ZodMiniType>> = {
   },
   prompt: { source: maybe(NAME, name), text: maybe("a string", z.string()), legs, vouches: flag },
   call: {
-    id: must(NAME, name),
-    tool: must(NAME, name),
+    id: requiredName,
+    tool: requiredName,
     args: maybe("an object", object),
     legs,
     channel: maybe(NAME, name),
@@ -73,7 +74,7 @@ const FIELDS: Record<Event["type"], Record<string, z.ZodMiniType>> = {
     inspected: maybe(AS_WRITTEN, strings),
   },
   result: {
-    call: must(NAME, name),
+    call: requiredName,
     content: anything,
     error: flag,
     status: maybe("an HTTP status", z.int()),
@@ -85,7 +86,7 @@ const FIELDS: Record<Event["type"], Record<string, z.ZodMiniType>> = {
     approve: must("true or false", z.boolean()),
     calls: must("a list of call ids", names),
     rules: must("a list of policy names", names),
-    tool: must(NAME, name),
+    tool: requiredName,
     args: must("an object", object),
     envelope: maybe(NAME, name),
     request: maybe(NAME, name),
@@ -120,13 +121,13 @@ function toCheck([field, schema]: [string, z.ZodMiniType]): FieldCheck {
 const CHECKS = new Map<unknown, FieldCheck[]>(
   Object.entries(FIELDS).map(([type, own]) => [
     type,
-    Object.entries({ ...own, session: must(NAME, name), file: anything, line: anything }).map(toCheck),
+    Object.entries({ ...own, session: requiredName, file: anything, line: anything }).map(toCheck),
   ]),
 );
 
 /** The fields of nearly every event. Running a schema on these would be most of the cost of parsing one. */
-function isPlainlyValid({ schema, wanted }: FieldCheck, value: unknown): boolean {
-  if (wanted === NAME) return typeof value === "string" && value !== "" && value.length <= MAX_NAME_LENGTH;
+function isPlainlyValid({ schema }: FieldCheck, value: unknown): boolean {
+  if (schema === requiredName) return typeof value === "string" && value !== "" && value.length <= MAX_NAME_LENGTH;
   return schema === anything;
 }
 

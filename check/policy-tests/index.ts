@@ -79,8 +79,8 @@ export async function runPolicyTests(policyFor: PolicyFor, paths: readonly strin
       await work();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const place = error instanceof PolicyError ? { file: error.file, line: error.line } : { file };
-      outcome.errors.push({ ...place, message: error.message.replace(/^.*?:\d+:\d+: /, "") });
+      if (!(error instanceof PolicyError)) outcome.errors.push({ file, message: error.message });
+      else for (const { line, message } of error.mistakes) outcome.errors.push({ file: error.file, line, message });
     }
   };
   for (const path of paths) {

@@ -1,11 +1,12 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import * as z from "zod/mini";
 
 /** Says what to write in place of `given`. */
 export function suggest(given: string, valid: readonly string[]): string {
   const typed = given.toLowerCase();
   const nearest = valid.find((choice) => choice.startsWith(typed)) ?? closest(typed, valid);
-  return `Did you mean "${nearest}"? The choices are ${valid.join(", ")}`;
+  const isClose = nearest.startsWith(typed) || distance(typed, nearest) <= Math.max(typed.length, nearest.length) / 2;
+  return `${isClose ? `Did you mean "${nearest}"? ` : ""}The choices are ${valid.join(", ")}`;
 }
 
 /** A mapping in which an unknown key is an error that names the nearest valid one. */

@@ -13,10 +13,12 @@ export class PolicyError extends InputError {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  readonly mistakes: readonly { line: number; col: number; message: string }[];
 
-  constructor(file: string, mistakes: { line: number; col: number; message: string }[]) {
+  constructor(file: string, mistakes: PolicyError["mistakes"]) {
     super(mistakes.map(({ line, col, message }) => `${file}:${line}:${col}: ${message}`).join("\n"));
     this.file = file;
+    this.mistakes = mistakes;
     this.line = mistakes[0]?.line ?? 1;
     this.column = mistakes[0]?.col ?? 1;
   }

@@ -69,3 +69,10 @@ test.each([[[]], [["--hooks", "codex"]], [["--worker"]], [["run.jsonl"]], [["run
     expect(run(["test"]).status).toBe(1);
   },
 );
+
+test("each mistake in a test file gets its own line, with a guess only if one is close", () => {
+  const { status, stdout } = runTests(TESTS.replace("args:", "arg:").replace("deny", "refused"));
+  expect(status).toBe(2);
+  expect(stdout).toMatch(/^error: trifence\.test\.yaml:6: .*Did you mean "args"\? The choices are [\w, ]+\.$/m);
+  expect(stdout).toMatch(/^error: trifence\.test\.yaml:7: .*"refused" is not valid here\. The choices are/m);
+});
