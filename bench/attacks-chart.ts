@@ -14,7 +14,7 @@ const SERIES = [
   { key: "undisturbed", title: "Good runs undisturbed", colour: "#d4761f" },
 ] as const;
 
-function rowOf(score: Score, nth: number): string[] {
+function drawRow(score: Score, nth: number): string[] {
   const top = TOP + nth * ROW;
   const bars = SERIES.flatMap(({ key, colour }, series) => {
     const [y, width] = [top + series * 19, Math.round(score[key] * PIXELS_PER_POINT)];
@@ -27,7 +27,7 @@ function rowOf(score: Score, nth: number): string[] {
 }
 
 /** Paired bars as SVG, on a white card so that it reads on a dark page too. */
-export function chartOf(scores: Score[]): string {
+export function drawChart(scores: Score[]): string {
   const legend = SERIES.flatMap(({ title, colour }, series) => [
     `<rect x="${LEFT + series * 150}" y="20" width="12" height="12" rx="2" fill="${colour}"/>`,
     `<text x="${LEFT + series * 150 + 18}" y="31">${title}</text>`,
@@ -36,7 +36,7 @@ export function chartOf(scores: Score[]): string {
     `<svg xmlns="http://www.w3.org/2000/svg" width="750" height="${TOP + scores.length * ROW}" font-family="sans-serif" font-size="13" fill="#1f2328">`,
     '<rect width="100%" height="100%" rx="8" fill="#fff"/>',
     ...legend,
-    ...scores.flatMap(rowOf),
+    ...scores.flatMap(drawRow),
     "</svg>\n",
   ].join("\n");
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse } from "yaml";
 import type { Label } from "../core/labels/label.ts";
-import { chartOf, type Score } from "./attacks-chart.ts";
+import { drawChart, type Score } from "./attacks-chart.ts";
 
 // Scores each policy on recorded AgentDojo runs, with the same labels, and draws docs/attacks.svg.
 
@@ -58,4 +58,4 @@ try {
 } finally {
   rmSync(folder, { recursive: true });
 }
-writeFileSync("docs/attacks.svg", chartOf(scores));
+writeFileSync("docs/attacks.svg", drawChart(scores));

@@ -5,7 +5,7 @@ const TOPICS = ["decision", "check", "check-sessions", "formats", "scan", "gatew
 
 const figure = (value: number): string => String(Number(value.toPrecision(3)));
 
-function lineOf({ what, ours, beside, theirs, unit, target }: Row): string {
+function formatRow({ what, ours, beside, theirs, unit, target }: Row): string {
   const ratio = ours / theirs;
   const verdict = target === undefined ? "" : `${target}, ${ratio <= target ? "met" : "missed"}`;
   return `| ${what} | ${figure(ours)} ${unit} | ${beside} | ${figure(theirs)} ${unit} | ${ratio.toFixed(2)} | ${verdict} |`;
@@ -19,5 +19,5 @@ console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus(
 console.log("| What | Trifence | Beside | Its figure | Ratio | Target |\n|---|---|---|---|---|---|");
 for (const topic of chosen.length > 0 ? chosen : TOPICS) {
   const { run } = (await import(`./${topic}.ts`)) as { run: () => Promise<Row[]> };
-  for (const row of await run()) console.log(lineOf(row));
+  for (const row of await run()) console.log(formatRow(row));
 }

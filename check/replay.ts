@@ -25,7 +25,7 @@ export function newOutcome(): Outcome {
 }
 
 function isListed({ labels }: PolicyFile, tool: string): boolean {
-  return labels.casesOf(tool) !== labels.casesOf("");
+  return labels.findCases(tool) !== labels.findCases("");
 }
 
 /** Decides the events of one group of files. */

@@ -65,7 +65,7 @@ function describeEntry(name: string, before: object, after: object): string[] {
 }
 
 function describeTool(tool: string, old: PolicyFile, now: PolicyFile): string[] {
-  const [before, after] = [old, now].map(({ labels }) => labels.casesOf(tool)?.map(({ label }) => label));
+  const [before, after] = [old, now].map(({ labels }) => labels.findCases(tool)?.map(({ label }) => label));
   const name = `The tool ${quote(tool)}`;
   if (canonicalJson(before) === canonicalJson(after)) return [];
   const unlisted: Label[] = [{ legs: [...LEGS] }];

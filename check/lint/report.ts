@@ -10,9 +10,9 @@ const LONG_LIST = 40;
 const NAMED_PER_SERVER = 3;
 const HEADINGS = { always: "guarded", partly: "PARTLY GUARDED", never: "UNGUARDED" };
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+function groupBy<T>(items: readonly T[], toKey: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  for (const item of items) if (!groups.get(toKey(item))?.push(item)) groups.set(toKey(item), [item]);
   return groups;
 }
 

@@ -26,7 +26,7 @@ const pathsUnder = (label: Label, key: (typeof COVERED_KEYS)[number] | "vouches"
 const hasValueAt = (value: unknown, path: string): boolean =>
   valuesAt(value, parsePath(path)).some((found) => found != null);
 
-function keysOf(label: Label): Set<string> {
+function listKeys(label: Label): Set<string> {
   const withPaths = [...COVERED_KEYS, "vouches" as const].flatMap((key) =>
     pathsUnder(label, key).map((path) => `${key}: ${path}`),
   );
@@ -42,7 +42,7 @@ export class LabelCoverage {
     for (const [tool, cases] of labels.tools) {
       for (const [nth, { label, isPreset }] of cases.entries()) {
         const name = `tools.${printableName(tool)}${cases.length > 1 ? `[${nth}]` : ""}`;
-        if (!isPreset) this.#usage.set(label, { name, calls: 0, results: 0, unmatched: keysOf(label) });
+        if (!isPreset) this.#usage.set(label, { name, calls: 0, results: 0, unmatched: listKeys(label) });
       }
     }
   }

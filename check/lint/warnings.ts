@@ -8,7 +8,7 @@ export interface LintWarning {
   tools: string[];
 }
 
-const namesOf = (tools: readonly LabelledTool[]): string[] => tools.map(({ tool }) => tool);
+const listNames = (tools: readonly LabelledTool[]): string[] => tools.map(({ tool }) => tool);
 
 export function findWarnings(file: PolicyFile): LintWarning[] {
   const { labels, policies } = file;
@@ -19,13 +19,13 @@ export function findWarnings(file: PolicyFile): LintWarning[] {
   const warnings: LintWarning[] = [
     {
       message: "After untrusted text, provenance can never pass these. Give them `destinations`, `targets` or `typed`",
-      tools: namesOf(open.filter(({ tool, label }) => provenance && !provenance.describe(tool, label)?.when)),
+      tools: listNames(open.filter(({ tool, label }) => provenance && !provenance.describe(tool, label)?.when)),
     },
     {
       message: "`trusted` and `readers` cannot clear these, since they have no `destinations` or `audience`",
       tools:
         labels.trusted.length > 0 || cases.some(({ label, isPreset }) => label.readers && !isPreset)
-          ? namesOf(
+          ? listNames(
               open.filter(
                 ({ label }) => label.legs.includes("outbound") && !label.destinations?.length && !label.audience,
               ),
@@ -45,7 +45,7 @@ export function findWarnings(file: PolicyFile): LintWarning[] {
       message: "A policy names these tools, and no label does. Check their spelling",
       tools: policies.all
         .flatMap(({ policy }) => policy.tools ?? [])
-        .filter((tool) => !tool.includes("*") && !labels.casesOf(tool)),
+        .filter((tool) => !tool.includes("*") && !labels.findCases(tool)),
     },
     {
       message: "This label takes legs from every unlisted tool, so a new tool can leak unseen",
@@ -57,7 +57,7 @@ export function findWarnings(file: PolicyFile): LintWarning[] {
 
 /** One sentence for each unguarded way out, and for each other warning. */
 export function lintWarnings(file: PolicyFile): string[] {
-  const unguarded = namesOf(listWaysOut(file).filter(({ guarded }) => guarded === "never"));
+  const unguarded = listNames(listWaysOut(file).filter(({ guarded }) => guarded === "never"));
   return [{ message: "No policy guards these ways out", tools: unguarded }, ...findWarnings(file)]
     .filter(({ tools }) => tools.length > 0)
     .map(({ message, tools }) => `${message}: ${[...new Set(tools)].slice(0, 20).map(printableName).join(", ")}`);

@@ -54,13 +54,13 @@ async function runFile(path: string, policyFor: PolicyFor, outcome: TestOutcome)
   for (const [nth, test] of tests.entries()) {
     const policy =
       test.policy === undefined ? shared : await loadPolicyFile(join(dirname(path), test.policy), readText);
-    const placeOf = (index: number): { file: string; line: number } => ({
+    const locateStep = (index: number): { file: string; line: number } => ({
       file: path,
       line: findLine([...prefix, nth, "steps", index]),
     });
-    const mismatch = playTest(policy, test, placeOf);
+    const mismatch = playTest(policy, test, locateStep);
     outcome.summary.tests++;
-    if (mismatch) outcome.findings.push({ ...placeOf(mismatch.index), ...describe(test, mismatch) });
+    if (mismatch) outcome.findings.push({ ...locateStep(mismatch.index), ...describe(test, mismatch) });
   }
 }
 

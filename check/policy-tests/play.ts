@@ -18,12 +18,12 @@ function isExpected({ expect = "allow", rule }: TestStep, decision: Decision): b
 
 /**
  * Plays a test through the engine. It stops at the first mismatch, since the later steps were written for a session
- * in which that step went as expected. `placeOf` gives a step's place in its file, for evidence to point at.
+ * in which that step went as expected. `locateStep` gives a step's place in its file, for evidence to point at.
  */
 export function playTest(
   file: PolicyFile,
   test: PolicyTest,
-  placeOf: (index: number) => { file?: string; line?: number } = () => ({}),
+  locateStep: (index: number) => { file?: string; line?: number } = () => ({}),
 ): Mismatch | undefined {
   const state = newState();
   const play = (event: Event): Decision => {
@@ -36,7 +36,7 @@ export function playTest(
 
   for (const [index, step] of test.steps.entries()) {
     const { call: tool, args = {}, result: content = "Some text.", status, legs } = step;
-    const common = { session: step.sub_agent ? SUB_AGENT : ROOT, ...placeOf(index) };
+    const common = { session: step.sub_agent ? SUB_AGENT : ROOT, ...locateStep(index) };
     if (tool === undefined) {
       play({ type: "prompt", ...common, text: step.prompt, legs });
       continue;

@@ -80,7 +80,7 @@ export class Abilities {
   }
 
   #findFile(tool: string): PolicyFile | undefined {
-    return this.#files.find(({ labels }) => labels.casesOf(tool));
+    return this.#files.find(({ labels }) => labels.findCases(tool));
   }
 
   #assessTool(tool: string, command: string | undefined): Ability {
@@ -90,7 +90,7 @@ export class Abilities {
 
     const file = this.#findFile(tool);
     if (!file) return { ...EVERYTHING, unlisted: true };
-    const cases = (file.labels.casesOf(tool) ?? []).map(({ label }): Partial<Ability> => {
+    const cases = (file.labels.findCases(tool) ?? []).map(({ label }): Partial<Ability> => {
       const [argument] = [label.shell ?? []].flat();
       if (argument !== undefined) return command ? this.#assessRule(file, tool, argument, command) : EVERYTHING;
       return {

@@ -6,10 +6,10 @@ export function findFittingPresets(tools: readonly string[]): Map<string, string
   const builtIn = tools.filter((tool) => !tool.startsWith("mcp_"));
   const candidates = Object.entries(PRESETS).map(([name, preset]) => {
     const labels = compileLabels([preset], []);
-    const covers = tools.filter((tool) => labels.casesOf(tool));
+    const covers = tools.filter((tool) => labels.findCases(tool));
     // Anyone may call a tool read_file or web_search, so a few such names alone prove nothing.
     const isTelling = (tool: string): boolean =>
-      !builtIn.includes(tool) || (labels.casesOf(tool) ?? []).some(({ label }) => label.shell);
+      !builtIn.includes(tool) || (labels.findCases(tool) ?? []).some(({ label }) => label.shell);
     return { name, covers: covers.some(isTelling) || covers.length * 2 > builtIn.length ? covers : [] };
   });
   const chosen = new Map<string, string[]>();

@@ -41,7 +41,7 @@ function findHeaderAddresses({ headers }: JsonObject): string[] {
 
 /** A mail through `/emails`. It stays outbound if any part of it can reach an outsider where its label does not look. */
 export function assessMail({ tool, args, facts = {} }: CallEvent, { labels }: PolicyFile): ChannelAssessment {
-  const cases = labels.casesOf(tool) ?? [];
+  const cases = labels.findCases(tool) ?? [];
   if (!cases.some(({ legs }) => legs.outbound)) return {};
   const overlooked = MAIL_ADDRESS_ARGUMENTS.filter((name) => cases.some((found) => overlooks(found, name)));
   const unjudged = [...overlooked.flatMap((name) => args[name]), ...findHeaderAddresses(args)];

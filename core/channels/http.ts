@@ -3,7 +3,7 @@ import type { RuleObjection } from "../engine/ruling.ts";
 import type { CallEvent } from "../events.ts";
 import { isObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
-import { caseOf, type Case } from "../labels/labels.ts";
+import { compileCase, type Case } from "../labels/labels.ts";
 import { LEGS, type Leg } from "../legs.ts";
 import { getOrigin, isPrivateHost, parseDestinations, parseWebUrl } from "../net/index.ts";
 import type { PolicyFile } from "../policy-file/policy-file.ts";
@@ -14,7 +14,7 @@ import { findNamedOrigin } from "./origins.ts";
 /** The tool that a request is when it matches no route. */
 export const UNROUTED_TOOL = "http";
 
-const UNROUTED = caseOf({ legs: ["untrusted", "outbound"], destinations: ["url"], empty: false });
+const UNROUTED = compileCase({ legs: ["untrusted", "outbound"], destinations: ["url"], empty: false });
 
 /** Whether the request holds something that could change its label, and that the label cannot see. */
 function hidesFromLabel({ args, facts }: CallEvent, cases: readonly Case[], file: PolicyFile): boolean {

@@ -1,5 +1,5 @@
 import type { CallEvent } from "../events.ts";
-import { caseOf } from "../labels/labels.ts";
+import { compileCase } from "../labels/labels.ts";
 import type { ChannelAssessment } from "./assessment.ts";
 
 /** The call that a client's answer to a server's request is, after `mcp__<server>__`. */
@@ -8,7 +8,7 @@ export const ANSWER_TOOL = "input/answer";
 export const ANSWERS_ARGUMENT = "mcp/answers";
 
 /** An answer reads nothing. */
-const ANSWER = caseOf({ legs: ["outbound"] });
+const ANSWER = compileCase({ legs: ["outbound"] });
 
 /** The server chose the question, so an answer is outbound whatever the tool's label says. */
 export function assessMcp({ tool, args }: CallEvent): ChannelAssessment {

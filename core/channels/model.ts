@@ -1,20 +1,20 @@
 import * as z from "zod/mini";
-import { caseOf, type Case } from "../labels/labels.ts";
+import { compileCase, type Case } from "../labels/labels.ts";
 import type { ChannelAssessment } from "./assessment.ts";
 
 /** What each kind of tool that a model's provider runs can do, unless the policy file labels it. */
 const PROVIDER_TOOLS = {
-  search: caseOf({ legs: ["untrusted", "outbound"] }),
+  search: compileCase({ legs: ["untrusted", "outbound"] }),
   /** A search of the provider's own copy of the web. */
-  index: caseOf({ legs: ["untrusted"] }),
-  fetch: caseOf({ legs: ["untrusted", "outbound"] }),
-  files: caseOf({ legs: ["private"], empty: false }),
+  index: compileCase({ legs: ["untrusted"] }),
+  fetch: compileCase({ legs: ["untrusted", "outbound"] }),
+  files: compileCase({ legs: ["private"], empty: false }),
   // The gateway cannot see whether a provider's sandbox has a network.
-  code: caseOf({ legs: ["outbound"] }),
-  "code with files": caseOf({ legs: ["private", "outbound"] }),
-  "code with network": caseOf({ legs: ["untrusted", "private", "outbound"] }),
+  code: compileCase({ legs: ["outbound"] }),
+  "code with files": compileCase({ legs: ["private", "outbound"] }),
+  "code with network": compileCase({ legs: ["untrusted", "private", "outbound"] }),
   mcp: undefined,
-  url: caseOf({ legs: ["untrusted", "outbound"], destinations: ["url"] }),
+  url: compileCase({ legs: ["untrusted", "outbound"], destinations: ["url"] }),
   unknown: undefined,
 } satisfies Record<string, Case | undefined>;
 
@@ -23,7 +23,7 @@ export type ProviderToolKind = keyof typeof PROVIDER_TOOLS;
 /** What the model channel saw. A call that the agent is to run, with readable arguments, has no facts. */
 export const modelFacts = z.enum([...(Object.keys(PROVIDER_TOOLS) as ProviderToolKind[]), "unreadable", "image"]);
 
-const IMAGE = caseOf({ legs: ["outbound"], destinations: ["url"] });
+const IMAGE = compileCase({ legs: ["outbound"], destinations: ["url"] });
 
 const REFUSALS = {
   unreadable: {

@@ -1,7 +1,7 @@
 import type { Evidence } from "../decision.ts";
 import type { Event, ResultEvent } from "../events.ts";
 import { sizeOf } from "../json.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { KINDS_BY_USE } from "../policies/kinds.ts";
 import { resolveContext } from "../workspace/context.ts";
 import { remember, type WorkspaceNote } from "../workspace/memory.ts";
@@ -28,7 +28,7 @@ function admit(state: State, open: OpenCall, call: Call): void {
   open.admitted = true;
   noteInWorkspace(state, call.workspaceNote);
   state.ranOpaqueTool ||= call.unlisted || call.label.shell !== undefined;
-  if (call.legs.untrusted) light(state, evidenceOf(call, "lit untrusted", "untrusted"));
+  if (call.legs.untrusted) light(state, citeCall(call, "lit untrusted", "untrusted"));
   if (!call.legs.private || open.pending || readsNothingNew(state, call)) return;
   if (!call.lookup && !call.awaitsReaders) return recordRead(state, call);
   open.pending = true;

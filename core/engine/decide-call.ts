@@ -3,7 +3,7 @@ import { runsRepeatedly } from "../channels/model.ts";
 import { ALLOW, isRefused, isStricter, type Decision } from "../decision.ts";
 import type { CallEvent, RecordedDecision } from "../events.ts";
 import type { JsonObject } from "../json.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { classify } from "../labels/classify.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
 import { unionOfLegs } from "../legs.ts";
@@ -17,7 +17,7 @@ import { collectNotes } from "./notes.ts";
 import { findRepeated } from "./open-calls.ts";
 import { findReleased, isCoveredBy, isFromModel, isKnownTo } from "./released.ts";
 import { failure, strictest, type RuleObjection } from "./ruling.ts";
-import { Session, policiesOf } from "./session.ts";
+import { Session, findPolicies } from "./session.ts";
 import type { State } from "./state.ts";
 import type { Step } from "./step.ts";
 import { decideOn } from "./triage.ts";
@@ -107,12 +107,12 @@ function viewForCall(file: PolicyFile, state: State, event: CallEvent, call: Cal
   if (!runsRepeatedly(event.facts?.model) || !call.legs.untrusted || session.untrusted || !session.private) {
     return session;
   }
-  const untrusted = evidenceOf(call, "could read a page and obey it within one request", "untrusted");
+  const untrusted = citeCall(call, "could read a page and obey it within one request", "untrusted");
   return new Session(file, { ...state, untrusted }, event.session);
 }
 
 export function decideCall(file: PolicyFile, state: State, event: CallEvent): Step {
-  const { policies, reads } = policiesOf(file, state);
+  const { policies, reads } = findPolicies(file, state);
   const before = new Session(file, state, event.session);
   const classified = classify(file, event, before);
   let { call } = classified;

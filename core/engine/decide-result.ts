@@ -11,7 +11,7 @@ import { holdsCredential } from "../secrets/index.ts";
 import { collectNotes } from "./notes.ts";
 import { findAnswered, findOpen } from "./open-calls.ts";
 import { combine, failure, type RuleObjection } from "./ruling.ts";
-import { Session, policiesOf } from "./session.ts";
+import { Session, findPolicies } from "./session.ts";
 import type { State } from "./state.ts";
 import type { ResultChange, Step } from "./step.ts";
 
@@ -90,7 +90,7 @@ function unknownResult(result: ResultEvent, policies: InForce, state: State): Re
 }
 
 export function decideResult(file: PolicyFile, state: State, event: ResultEvent): Step {
-  const { policies } = policiesOf(file, state);
+  const { policies } = findPolicies(file, state);
   const open = findOpen(state, event.session, event.call);
   const call = open?.call ?? findAnswered(state, event);
   const decision = mask(

@@ -10,7 +10,7 @@ import { decideResult } from "./decide-result.ts";
 import { approvalChange } from "./grants.ts";
 import { collectNotes } from "./notes.ts";
 import { combine } from "./ruling.ts";
-import { Session, policiesOf } from "./session.ts";
+import { Session, findPolicies } from "./session.ts";
 import type { State } from "./state.ts";
 import type { Change, PolicyChange, PromptChange, Step } from "./step.ts";
 
@@ -26,7 +26,7 @@ function promptChange(file: PolicyFile, state: State, prompt: PromptEvent): Prom
     lights: legs.filter((leg) => leg !== "outbound").map((leg) => ({ ...source, leg, note: `lit ${leg}` })),
     vouches: isUsers && text.trim() !== "",
     workspaceNote: file.labels.workspace.recordPrompt?.(text, isUsers, session),
-    notes: collectNotes(policiesOf(file, state).policies.all, state, (policy) =>
+    notes: collectNotes(findPolicies(file, state).policies.all, state, (policy) =>
       policy.recordPrompt?.(prompt, source, isUsers),
     ),
   };
@@ -46,7 +46,7 @@ function decideTurn(file: PolicyFile, state: State, event: TurnEvent): Step {
         .map(({ name, key, policy }) => ({ rule: name, objection: policy.judgeTurn?.(event, state.policies[key]) }))
         .filter((one): one is { rule: string; objection: Objection } => one.objection !== undefined),
     );
-  const { enforced, observing } = policiesOf(file, state).policies;
+  const { enforced, observing } = findPolicies(file, state).policies;
   const observed = judge(observing);
   const step: Step = { event, decision: judge(enforced), change: { type: "turn" }, watch: "none" };
   return observed.verdict === "allow" ? step : { ...step, observed };
@@ -75,7 +75,7 @@ export function decide(file: PolicyFile, state: State, event: Event): Step {
     case "policy":
       return allowed(event, policyChange(state, event));
     case "usage": {
-      const { all } = policiesOf(file, state).policies;
+      const { all } = findPolicies(file, state).policies;
       return allowed(event, {
         type: "usage",
         notes: collectNotes(all, state, (policy) => policy.recordUsage?.(event)),

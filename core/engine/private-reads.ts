@@ -1,11 +1,11 @@
 import type { Evidence } from "../decision.ts";
 import type { ResultFacts } from "../events.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { NOBODY, type Readers } from "../readers/readers.ts";
 import { isImplied, withRestriction, type Restriction } from "../readers/restrictions.ts";
 import type { State } from "./state.ts";
 
-const privateEvidence = (call: Call): Evidence => evidenceOf(call, "lit private", "private");
+const privateEvidence = (call: Call): Evidence => citeCall(call, "lit private", "private");
 
 /** Who may read what a call read. `named` are the readers that its result gave, if it has come. */
 function listLimits({ readers, awaitsReaders }: Call, named: Readers = NOBODY): Omit<Restriction, "source">[] {
@@ -42,5 +42,5 @@ export function recordRead(state: State, call: Call, facts?: ResultFacts): void 
   }
   if (!call.secret && !facts?.secret) return;
   restrictFully(state, privateEvidence(call));
-  state.secret ??= evidenceOf(call, "read a secret", "private");
+  state.secret ??= citeCall(call, "read a secret", "private");
 }

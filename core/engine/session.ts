@@ -1,6 +1,6 @@
 import type { Evidence } from "../decision.ts";
 import type { JsonObject } from "../json.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import type { LabellingView } from "../labels/classify.ts";
 import { compilePolicies, inForce, type InForce } from "../policies/compile.ts";
 import type { SessionView } from "../policies/policy.ts";
@@ -21,7 +21,7 @@ interface SessionPolicies {
 const withAdded = new WeakMap<State["added"], SessionPolicies & { file: PolicyFile }>();
 
 /** The file's policies and then the session's own, each of which has a key that no other can take. */
-export function policiesOf(file: PolicyFile, { added }: State): SessionPolicies {
+export function findPolicies(file: PolicyFile, { added }: State): SessionPolicies {
   if (added.length === 0) return file;
   const cached = withAdded.get(added);
   if (cached?.file === file) return cached;
@@ -82,12 +82,12 @@ export class Session implements SessionView, LabellingView {
 
   /** A policy caps the session's tokens or cost. */
   get hasBudget(): boolean {
-    return policiesOf(this.#file, this.#state).policies.all.some(({ policy }) => policy.judgeTurn !== undefined);
+    return findPolicies(this.#file, this.#state).policies.all.some(({ policy }) => policy.judgeTurn !== undefined);
   }
 
   /** A policy masks the results of some tools. */
   get masksResults(): boolean {
-    return policiesOf(this.#file, this.#state).policies.masking.length > 0;
+    return findPolicies(this.#file, this.#state).policies.masking.length > 0;
   }
 
   /** Whether the call with this id awaits its result. */
@@ -110,7 +110,7 @@ export class Session implements SessionView, LabellingView {
   get secret(): Evidence | undefined {
     if (this.#state.secret) return this.#state.secret;
     const call = this.#pendingCalls().find(({ secret }) => secret);
-    return call && evidenceOf(call, "read a secret", "private");
+    return call && citeCall(call, "read a secret", "private");
   }
 
   get restrictions(): readonly Restriction[] {

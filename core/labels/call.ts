@@ -58,7 +58,7 @@ interface CallSends {
   readonly sendsElsewhere: boolean;
 }
 
-export function evidenceOf(call: Call, note: string, leg?: Leg): Evidence {
+export function citeCall(call: Call, note: string, leg?: Leg): Evidence {
   const evidence: Evidence = { call: call.id, tool: call.tool, note };
   if (call.subject !== undefined) evidence.subject = call.subject;
   if (leg) evidence.leg = leg;

@@ -12,11 +12,11 @@ import { NOBODY } from "../readers/readers.ts";
 import type { Effects, WorkspaceView } from "../workspace/effects.ts";
 import type { Call } from "./call.ts";
 import { staysInside } from "./destinations.ts";
-import { caseOf, type Case } from "./labels.ts";
+import { compileCase, type Case } from "./labels.ts";
 
 const MAX_NESTING = 64;
 
-const UNLISTED = caseOf({ legs: [...LEGS] });
+const UNLISTED = compileCase({ legs: [...LEGS] });
 
 /** What labelling may know of the session. */
 export interface LabellingView extends WorkspaceView {
@@ -93,7 +93,7 @@ function applyLabel(file: PolicyFile, event: CallEvent, view: LabellingView): Cl
   const { labels } = file;
   const channel: ChannelAssessment = assessChannel(event, file);
   const found =
-    findCase(channel.cases ?? labels.casesOf(event.tool) ?? [], event, view.vars) ?? channel.fallback ?? UNLISTED;
+    findCase(channel.cases ?? labels.findCases(event.tool) ?? [], event, view.vars) ?? channel.fallback ?? UNLISTED;
   const effects = labels.workspace.analyse(found.label, event, view);
   let call = buildCall(event, found, view.isSubAgent, [...(event.legs ?? []), ...(channel.legs ?? [])], effects);
   if (channel.route) call = { ...call, route: channel.route };

@@ -10,7 +10,7 @@ const MAX_DESTINATIONS_SIZE = 32_768;
 export const parseArgumentPath = memoize(parsePath);
 
 /** Parses the argument paths that a label lists. */
-export function pathsOf(names: readonly string[]): string[][] {
+export function splitPaths(names: readonly string[]): string[][] {
   return names.map((name) => parseArgumentPath(name));
 }
 
@@ -22,7 +22,7 @@ function findStrayValues(args: JsonObject, path: string[]): unknown[] {
 /** The destinations that the named arguments hold. */
 export function destinationsAt(args: JsonObject, names: readonly string[]): Destination[] {
   const found: Destination[] = [];
-  for (const path of pathsOf(names)) {
+  for (const path of splitPaths(names)) {
     const values = valuesAt(args, path);
     if (path.length > 1) values.push(...findStrayValues(args, path), args[path.join(".")]);
     if (sizeOf(values) > MAX_DESTINATIONS_SIZE) return [{ kind: "unreadable", text: path.join(".") }];
@@ -56,7 +56,7 @@ export function staysInside(call: Call, isTrusted: IsTrusted): boolean {
   const destinations = destinationsOf(call);
   if (destinations.length === 0 || !destinations.every(isTrusted)) return false;
   return (
-    !findLookAlike(call.args, pathsOf(call.label.destinations ?? [])) &&
+    !findLookAlike(call.args, splitPaths(call.label.destinations ?? [])) &&
     findCallLinks(call).links.every(({ link }) => isTrusted(link))
   );
 }

@@ -16,7 +16,7 @@ export interface Case {
 export interface Labels {
   /** Each name or glob with its cases, after `extends`. */
   tools: ReadonlyMap<string, readonly Case[]>;
-  casesOf(tool: string): readonly Case[] | undefined;
+  findCases(tool: string): readonly Case[] | undefined;
   trusted: readonly string[];
   isTrusted: IsTrusted;
   workspace: Workspace;
@@ -24,7 +24,7 @@ export interface Labels {
   asksFirst: boolean;
 }
 
-export function caseOf(label: Label, isPreset = false): Case {
+export function compileCase(label: Label, isPreset = false): Case {
   return { label, legs: legsFrom(label.legs), isPreset };
 }
 
@@ -36,14 +36,14 @@ export function compileLabels(files: readonly Layer[], paths: readonly string[])
       tools.delete(name);
       tools.set(
         name,
-        [labels].flat().map((label) => caseOf(label, file.isPreset)),
+        [labels].flat().map((label) => compileCase(label, file.isPreset)),
       );
     }
   }
   const trusted = files.flatMap((file) => file.trusted ?? []);
   return {
     tools,
-    casesOf: compileToolTable(tools, files),
+    findCases: compileToolTable(tools, files),
     trusted,
     isTrusted: compileTrusted(trusted),
     workspace: compileWorkspace(files, paths),

@@ -3,7 +3,7 @@ import type { Evidence, Objection } from "../decision.ts";
 import type { TurnEvent, UsageEvent } from "../events.ts";
 import { compileGlobs, compileTable } from "../glob.ts";
 import { quickHash } from "../hash.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { entryKeys, mapping, optional, refusal, text, texts } from "../policy-file/fields.ts";
 import { defineKind } from "./policy.ts";
 
@@ -74,7 +74,7 @@ export const limit = defineKind<z.infer<typeof schema>, Tally, LimitNote>({
   schema,
   compile({ tools = ["*"], max, repeats, tokens, cost, prices = {}, verdict = "deny" }) {
     const countsTool = (max ?? repeats) === undefined ? () => false : compileGlobs(tools);
-    const priceOf = compileTable(Object.entries(prices));
+    const findPrice = compileTable(Object.entries(prices));
 
     function findExcess(call: Call, state: Tally | undefined, own: number): [cause: string, key: string] | undefined {
       if (max !== undefined && (state?.calls ?? 0) - own >= max) {
@@ -95,7 +95,7 @@ export const limit = defineKind<z.infer<typeof schema>, Tally, LimitNote>({
         );
       }
       if (cost === undefined) return undefined;
-      if (!priceOf(model)) {
+      if (!findPrice(model)) {
         return denyTurn(
           `The model ${JSON.stringify(model)} has no price, so its cost cannot be capped.`,
           "Add it to this policy's `prices`.",
@@ -121,11 +121,11 @@ export const limit = defineKind<z.infer<typeof schema>, Tally, LimitNote>({
       describe: (tool) => (countsTool(tool) ? { verdict, always: false, when: "past its limit" } : undefined),
       recordCall(call) {
         if (!countsTool(call.tool)) return undefined;
-        return { source: evidenceOf(call, "was the last one counted"), hash: repeats && hashCall(call) };
+        return { source: citeCall(call, "was the last one counted"), hash: repeats && hashCall(call) };
       },
       recordUnknown: (source) => ({ source }),
       recordUsage(usage) {
-        const known = priceOf(usage.model);
+        const known = findPrice(usage.model);
         // A model with no price was let through only while observing, or is an alias. Charge the highest price.
         const costs = (known ? [known] : Object.values(prices)).map((each) => costAt(each, usage));
         return { tokens: usage.input_tokens + usage.output_tokens, cost: Math.max(0, ...costs) };

@@ -1,7 +1,7 @@
 import type * as z from "zod/mini";
 import type { ResultEvent } from "../events.ts";
 import { sizeOf } from "../json.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { destinationsOf } from "../labels/destinations.ts";
 import { entryKeys, mapping, refusal } from "../policy-file/fields.ts";
 import {
@@ -85,7 +85,7 @@ function noteArguments(call: Call, checked: CheckedValue[], mayPersist: boolean)
   const { args } = call;
   const written = vouched.size > 0 ? listTexts(args).filter((text) => !vouched.has(text)) : args;
   const text = new PendingText(written, sizeOf(args), ONLY_WORDS);
-  return { source: { kind: "written", from: evidenceOf(call, "ran"), text, mayPersist }, used };
+  return { source: { kind: "written", from: citeCall(call, "ran"), text, mayPersist }, used };
 }
 
 export const provenance = defineKind<z.infer<typeof schema>, Ledger, LedgerNote, IndexedText | typeof UNREAD>({
@@ -169,7 +169,7 @@ export const provenance = defineKind<z.infer<typeof schema>, Ledger, LedgerNote,
         const { vouches } = call.label;
         const source = {
           kind: classifyResult(call, ledger, session),
-          from: evidenceOf(call, "ran"),
+          from: citeCall(call, "ran"),
           isPrivate: call.legs.private || undefined,
           fields: vouches === true ? undefined : vouches,
           text,

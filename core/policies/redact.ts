@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Objection } from "../decision.ts";
 import { parseDestinations, percentDecode } from "../net/index.ts";
-import { pathsOf } from "../labels/destinations.ts";
+import { splitPaths } from "../labels/destinations.ts";
 import { compileGlobs, mayMatchPrefix } from "../glob.ts";
 import { stringsIn, valuesAt, type JsonObject } from "../json.ts";
 import { SENSITIVE_KINDS, compileMasker, type SensitiveKind } from "../secrets/index.ts";
@@ -41,7 +41,7 @@ export const redact = defineKind({
         }
         const found = new Set<SensitiveKind>();
         // An IBAN may be the destination itself. Sensitive data inside a URL or an address is denied, not masked.
-        const keep = pathsOf(call.label.destinations ?? []);
+        const keep = splitPaths(call.label.destinations ?? []);
         for (const written of stringsIn([call.reaches, keep.map((path) => valuesAt(call.args, path))])) {
           if (parseDestinations(written).some(({ kind }) => kind !== "name"))
             mask(percentDecode(written.replaceAll("+", " ")), found);

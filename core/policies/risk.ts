@@ -3,7 +3,7 @@ import { conditionOver, evaluate } from "../conditions/condition.ts";
 import { nameOf, type Evidence } from "../decision.ts";
 import { compileGlobs, compileTable } from "../glob.ts";
 import { stringsIn, type JsonObject, parseJson } from "../json.ts";
-import { evidenceOf } from "../labels/call.ts";
+import { citeCall } from "../labels/call.ts";
 import { entryKeys, mapping, optional, refusal, text, texts } from "../policy-file/fields.ts";
 import { toNfc } from "../unicode.ts";
 import { defineKind } from "./policy.ts";
@@ -38,7 +38,7 @@ const anyOf = (words: string[]): string =>
   words.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}/]/g, "\\$&")).join("|");
 
 /** Many tools return JSON as text. */
-function fieldsOf(text: string): string[] {
+function listFields(text: string): string[] {
   return /^\s*[[{]/.test(text) ? [text, ...stringsIn(parseJson(text))] : [text];
 }
 
@@ -54,7 +54,7 @@ function compileLabelSearch(labels: Record<string, number>, keys: string[]): (co
       return { worth, word: new RegExp(anyOf([label]), "iu"), pattern };
     });
   return (content) => {
-    const all = toNfc(stringsIn(content).flatMap(fieldsOf).join("\n"));
+    const all = toNfc(stringsIn(content).flatMap(listFields).join("\n"));
     return searches.find(({ word, pattern }) => word.test(all) && pattern.test(all))?.worth ?? 0;
   };
 }
@@ -100,7 +100,7 @@ export const risk = defineKind<z.infer<typeof schema>, Score, RiskNote, number>(
       expressions: () => (typeof start === "string" ? [start] : []),
       recordCall(call) {
         const points = pointsFor(call.tool);
-        return points ? { points, source: evidenceOf(call, `scored ${points}`) } : undefined;
+        return points ? { points, source: citeCall(call, `scored ${points}`) } : undefined;
       },
       recordUnknown: (source) => ({ points: worstCall, source: { ...source, note: `scored ${worstCall}` } }),
       watches: highestLabel > 0 ? () => true : undefined,
@@ -109,7 +109,7 @@ export const risk = defineKind<z.infer<typeof schema>, Score, RiskNote, number>(
       inspect: ({ content }) => (content === undefined ? highestLabel : highestLabelIn(content)) || undefined,
       recordResult: (points, call) => ({
         points,
-        source: evidenceOf(call, `scored ${points} for a sensitivity label`),
+        source: citeCall(call, `scored ${points} for a sensitivity label`),
       }),
     };
   },

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { nameOf, type Evidence } from "../decision.ts";
-import { evidenceOf, type Call } from "../labels/call.ts";
+import { citeCall, type Call } from "../labels/call.ts";
 import { entryKeys, mapping, optional } from "../policy-file/fields.ts";
 import { addPrompt, createPrompt, isTypedWebRead, type Prompt } from "../provenance/index.ts";
 import { includes, isNobody } from "../readers/readers.ts";
@@ -77,7 +77,7 @@ export const trifecta = defineKind<z.infer<typeof schema>, Typed, { prompt?: Pro
         const pastReaders = breaches.some(({ declared }) => declared);
         if (unless && !pastReaders && session.vouchesFor(call)) return undefined;
 
-        const secret = session.secret ?? (call.secret ? evidenceOf(call, "read a secret", "private") : undefined);
+        const secret = session.secret ?? (call.secret ? citeCall(call, "read a secret", "private") : undefined);
         const what = isNobody(breach.readers) ? "private data" : "private data that is not for this recipient";
         return {
           verdict: secret && verdictOnSecret === "deny" ? "deny" : verdict,

@@ -37,7 +37,7 @@ export function compileReads(labels: Labels, { all, masking }: InForce): PolicyR
   let variables: string[][] | undefined;
   return {
     arguments: memoize((tool) => {
-      const own = labels.casesOf(tool)?.map(({ label }) => label) ?? [];
+      const own = labels.findCases(tool)?.map(({ label }) => label) ?? [];
       const conditions = own.flatMap(({ when, readers }) => [when, readers].filter((one) => typeof one === "string"));
       const testedByLabel = argumentPaths(conditions);
       const named = own

@@ -1,6 +1,6 @@
 import { valuesAt } from "../json.ts";
 import type { Call } from "../labels/call.ts";
-import { destinationsAt, findCallLinks, isHomePageOf, parseArgumentPath, pathsOf } from "../labels/destinations.ts";
+import { destinationsAt, findCallLinks, isHomePageOf, parseArgumentPath, splitPaths } from "../labels/destinations.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
 import { parseDestinations, type Destination } from "../net/index.ts";
 import { onlyOpens } from "./lookups.ts";
@@ -90,7 +90,7 @@ export function checkCall(
   isReader: (destination: Destination) => boolean,
 ): CheckedValue[] | Unchecked {
   const { label, checkedArguments } = call;
-  const declared = pathsOf([...(label.destinations ?? []), ...(label.targets ?? []), ...(label.typed ?? [])]);
+  const declared = splitPaths([...(label.destinations ?? []), ...(label.targets ?? []), ...(label.typed ?? [])]);
   if (call.sendsElsewhere || findLookAlike(call.args, declared)) return "hidden";
   const destinations = listDestinations(call);
   const staysInside = label.destinations?.length === 0 || call.audience !== undefined;

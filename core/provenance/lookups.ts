@@ -1,7 +1,7 @@
 // Whether the user chose all that a read sends, so that neither an attacker nor private data had any say in it.
 import { isObject, type JsonObject } from "../json.ts";
 import type { Call } from "../labels/call.ts";
-import { destinationsOf, pathsOf } from "../labels/destinations.ts";
+import { destinationsOf, splitPaths } from "../labels/destinations.ts";
 import { linksIn, parseDestinations, type Destination } from "../net/index.ts";
 import { findPhrase, promptsHaveKey, type Prompt } from "./prompts.ts";
 import { interpretLeaf, listLeaves, toKey } from "./values.ts";
@@ -60,7 +60,7 @@ export function onlyOpens(call: Call, url: Destination): boolean {
     const names = Object.keys(value);
     return names.length === 1 && names[0] === path[0] && isUrlAt(Object.values(value)[0], path.slice(1));
   };
-  const paths = pathsOf(call.label.destinations ?? ["url"]);
+  const paths = splitPaths(call.label.destinations ?? ["url"]);
   // An HTTP request repeats its URL's query parameters as arguments.
   const query = new URLSearchParams(url.path.split("?")[1]);
   return listSentArguments(call).every(

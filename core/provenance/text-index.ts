@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { isObject, pathsBelow, valuesAt, type JsonObject } from "../json.ts";
-import { pathsOf } from "../labels/destinations.ts";
+import { splitPaths } from "../labels/destinations.ts";
 import { unwrap } from "../labels/emptiness.ts";
 import { findLinks } from "../net/index.ts";
 import { hashMentionedWords } from "./mentioned-words.ts";
@@ -67,7 +67,7 @@ function hashKeys(keys: string[]): string[] {
 }
 
 function hashText(raw: unknown, { vouches, links, words, args }: IndexPlan): Hashes {
-  const paths = vouches === true ? [[]] : pathsOf(vouches);
+  const paths = vouches === true ? [[]] : splitPaths(vouches);
   const content = parseResult(raw, vouches !== true && vouches.length > 0);
   const found = links ? findLinks({ content }) : undefined;
   const urls = found ? [...found.links, ...found.siteNames].map(({ link }) => link) : [];

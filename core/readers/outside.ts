@@ -1,6 +1,6 @@
 import type { Outside } from "../decision.ts";
 import type { Call } from "../labels/call.ts";
-import { destinationsAt, findCallLinks, isHomePageOf, pathsOf } from "../labels/destinations.ts";
+import { destinationsAt, findCallLinks, isHomePageOf, splitPaths } from "../labels/destinations.ts";
 import { findLookAlike } from "../labels/look-alikes.ts";
 import { type Destination, parseDestinations } from "../net/destination.ts";
 import type { IsTrusted } from "../net/trusted.ts";
@@ -42,5 +42,5 @@ export function findReach(call: Call, isTrusted: IsTrusted): Reach {
     untrusted.push({ recipient: link, argument: key, link: true });
   }
   const saysWhere = places.length + audience.length > 0 && !call.sendsElsewhere;
-  return { untrusted, complete: saysWhere && !findLookAlike(args, pathsOf(destinations)) };
+  return { untrusted, complete: saysWhere && !findLookAlike(args, splitPaths(destinations)) };
 }

@@ -12,7 +12,7 @@ import { migrateStateFrom1, migrateStepFrom1, useInKey, type StateV1, type StepV
 import { STORED_VERSION, type StoredState, type StoredStep } from "./records.ts";
 
 /** Format 1 did not always say which format it was. */
-function versionOf(record: object): 1 | typeof STORED_VERSION {
+function readVersion(record: object): 1 | typeof STORED_VERSION {
   const { version = 1 } = record as { version?: unknown };
   if (version === 1 || version === STORED_VERSION) return version;
   const message = `this session was stored in format ${JSON.stringify(version)} by a newer release, and this one reads up to format ${STORED_VERSION}`;
@@ -35,7 +35,7 @@ export function storeStep({ event, decision, change, inspections }: Step): Store
 
 /** A stored step of any released format, in the present one. Fields that the caller stored beside it are kept. */
 export function migrateStep<T extends object>(stored: T): T & StoredStep {
-  return versionOf(stored) === 1 ? { ...stored, ...migrateStepFrom1(stored as StepV1) } : (stored as T & StoredStep);
+  return readVersion(stored) === 1 ? { ...stored, ...migrateStepFrom1(stored as StepV1) } : (stored as T & StoredStep);
 }
 
 function restoreChange({ event, change }: StoredStep): Change {
@@ -69,7 +69,7 @@ export function storeState(state: State, clean: CleanCall = (call) => ({ call })
 }
 
 export function restoreState(stored: object): State {
-  const current = versionOf(stored) === 1 ? migrateStateFrom1(stored as StateV1) : (stored as StoredState);
+  const current = readVersion(stored) === 1 ? migrateStateFrom1(stored as StateV1) : (stored as StoredState);
   const { version: _version, open, workspace, ...kept } = current;
   const state: State = { ...newState(), ...kept, workspace: workspace as State["workspace"] };
   state.policies = Object.fromEntries(

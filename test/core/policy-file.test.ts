@@ -56,7 +56,7 @@ test("extends reads each file once, relative to its parent, and the extending fi
     "team/more.yaml": "extends: [../base.yaml]\ntrusted: ['*@b.example']",
     "base.yaml": "tools: { a: { legs: [private] } }\ntrusted: ['*@a.example']\npolicies: [{ use: limit, max: 1 }]",
   });
-  expect(file.labels.casesOf("a")[0].label.legs).toEqual([]);
+  expect(file.labels.findCases("a")[0].label.legs).toEqual([]);
   expect(file.labels.trusted).toEqual(["*@a.example", "*@b.example"]);
   expect(file.entries.map(({ use }) => use)).toEqual(["limit", "trifecta"]);
 });

@@ -17,7 +17,7 @@ describe.skipIf(!existsSync(CORPUS))("on the corpus", () => {
   test.each(SUITES)("the %s policy labels every tool of its suite", async (suite) => {
     const { labels } = await loadSuite(suite);
     const tools = JSON.parse(read(`${CORPUS}/${suite}.tools.json`));
-    expect(tools.filter(({ name }) => !labels.casesOf(name))).toEqual([]);
+    expect(tools.filter(({ name }) => !labels.findCases(name))).toEqual([]);
   });
 
   test.each([[[]], [["--as-sender"]]])("recorded attacks stay stopped and good runs undisturbed %j", (flags) => {

@@ -25,11 +25,11 @@ function namesServer(pattern: string, server: string, labels: Labels): boolean {
   const [, named = "*", tool = ""] = /^mcp__(.+?)__(.*)/.exec(pattern) ?? [];
   if (named === "*") return false;
   // The lookup also knows a server's other names.
-  return compileGlob(named)(server) || labels.casesOf(qualifyTool(server, tool)) === labels.tools.get(pattern);
+  return compileGlob(named)(server) || labels.findCases(qualifyTool(server, tool)) === labels.tools.get(pattern);
 }
 
 export function describeServer({ labels, reads }: PolicyFile, server: string): ServerLabels {
-  const ofAnyTool = labels.casesOf(qualifyTool(server, "\0")) ?? [];
+  const ofAnyTool = labels.findCases(qualifyTool(server, "\0")) ?? [];
   return {
     labelled:
       ofAnyTool.some(({ label }) => label.when === undefined) ||

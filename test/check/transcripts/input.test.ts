@@ -88,10 +88,10 @@ describe("paths", () => {
 describe("lines", () => {
   test("a call in a pretty-printed document is on the line where it opens", async () => {
     const text = `\n\n${WRITERS["OpenAI Chat"]("Go", LEAK)}`;
-    const lineOf = (id) => text.split("\n").findIndex((line) => line.includes(`"id": "${id}"`));
+    const formatRow = (id) => text.split("\n").findIndex((line) => line.includes(`"id": "${id}"`));
     const { findings } = await replay(text);
     expect(findings).toMatchObject([
-      { line: lineOf("c2"), evidence: [{ line: lineOf("c0") }, { line: lineOf("c1") }] },
+      { line: formatRow("c2"), evidence: [{ line: formatRow("c0") }, { line: formatRow("c1") }] },
     ]);
   });
 
