@@ -1,5 +1,5 @@
 import { CREDENTIAL_NAME, isPagingName } from "./names.ts";
-import { isAssignedLiteral, isPlaceholder, isRandom } from "./literals.ts";
+import { isAssignedLiteral, isHandMade, isPlaceholder, isRandom } from "./literals.ts";
 import { TOKEN, TOKEN_HINT } from "./tokens.ts";
 
 export const SENSITIVE_KINDS = ["secret", "card", "iban", "ssn"] as const;
@@ -77,7 +77,7 @@ export const DETECTORS: readonly Detector[] = [
     kind: "secret",
     pattern: TOKEN,
     hint: TOKEN_HINT,
-    isLive: (token) => !isPlaceholder(token) && /[A-Z\d]/.test(token.slice(4)),
+    isLive: (token) => !isPlaceholder(token) && /[A-Z\d]/.test(token.slice(4)) && !isHandMade(token),
   },
   {
     kind: "secret",

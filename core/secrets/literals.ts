@@ -35,6 +35,27 @@ export function isRandom(value: string): boolean {
   return runs.length * 3.5 >= value.length && new Set(value).size >= 10;
 }
 
+const MIN_RUN_LENGTH = 6;
+/** Fewer characters than any issuer gives a token. */
+const MIN_TOKEN_LENGTH = 12;
+/** The start of the claims in the usual example of a JWT, whose subject is 1234567890. */
+const SAMPLE_CLAIMS = ".eyJzdWIiOiIxMjM0NTY3ODkwIi";
+
+/** Whether too little of a token is left for it to work, without its words and its runs such as `000000` and `abcdef`. */
+export function isHandMade(token: string): boolean {
+  const text = token.replaceAll(/(?<![^_-])[a-z]{2,8}[_-]/g, "");
+  let left = 0;
+  let run = 0;
+  for (let at = 0; at < text.length; at++) {
+    run++;
+    const step = text.charCodeAt(at + 1) - text.charCodeAt(at);
+    if (step === 0 || step === 1) continue;
+    if (run < MIN_RUN_LENGTH) left += run;
+    run = 0;
+  }
+  return left < MIN_TOKEN_LENGTH || token.includes(SAMPLE_CLAIMS);
+}
+
 /** Whether the value in `password = value` is the password itself, rather than code that computes it, or prose. */
 export function isAssignedLiteral(value: string, { input, index, 0: whole }: RegExpExecArray): boolean {
   if (isRandom(value) && !MEMBER_ACCESS.test(value)) return true;

@@ -1,7 +1,7 @@
 // Applies the keys of a label that say which arguments hold files, URLs and repositories.
 import { isObject, parsePath, stringsIn, valuesAt, type JsonObject } from "../json.ts";
 import { LOCALHOST, SEARCH } from "./effects.ts";
-import { readFile, searchFolder } from "./file-access.ts";
+import { readFile, searchFolder, showFile } from "./file-access.ts";
 import type { Footprint } from "./footprint.ts";
 import { findOutsideHost, findUrls } from "./hosts.ts";
 import { UNKNOWN, expandBraces } from "./paths.ts";
@@ -70,8 +70,13 @@ export function addFiles(label: WorkspaceLabel, args: JsonObject, from: string, 
   const { root } = footprint;
   const reads = listTexts(args, label.reads);
   const writes = listTexts(args, label.writes);
+  const onlyShows =
+    label.legs.length === 0 && !(label.globs ?? label.writes ?? label.shell ?? label.opens ?? label.audience);
+  // A line from the middle of a value has no name to tell it by.
+  const read =
+    onlyShows && !Object.keys(args).some((key) => /offset|start|range|tail|line/i.test(key)) ? showFile : readFile;
   const readAll = (): void => {
-    for (const text of reads) for (const path of expandBraces(text)) readFile(footprint, root.resolve(path, from));
+    for (const text of reads) for (const path of expandBraces(text)) read(footprint, root.resolve(path, from));
   };
   // A search for one harmless setting, with no lines around it.
   if (

@@ -1,19 +1,18 @@
 import { compileGlob } from "../glob.ts";
 import { WILDCARD, type Access } from "./files.ts";
 import type { Footprint } from "./footprint.ts";
+import { isOftenPlain } from "./known-files.ts";
+import { MANIFEST } from "./manifests.ts";
 import { mergeFiles, wasGiven, type WrittenFile } from "./memory.ts";
 import { hasName } from "./names.ts";
 import { isTemporary, listNeighbourNames, servesWorkspace } from "./outside.ts";
-import { HIDDEN_FILES, OBSCURED, UNKNOWN, fromHome, isAbsolute, isUnder } from "./paths.ts";
+import { HIDDEN_FILES, OBSCURED, UNKNOWN, baseName, fromHome, isAbsolute, isUnder } from "./paths.ts";
 import type { Finds } from "./search.ts";
 
 const SWEEPS_KEYS =
   "The call would read Trifence's keys along with the other hidden files. Name the folders to read, or search with rg.";
 
 const DEVICE = /^\/dev\/(?:null|zero|u?random|tty|std(?:in|out|err)|fd\/\d+)(?:\/\.\*\*)?$/;
-/** The files in which a project names the tools and packages that it uses. */
-export const MANIFEST =
-  /(?:^|\/)(?:package\.json|deno\.jsonc?|composer\.json|(?:pyproject|cargo|\.?mise)\.toml|(?:requirements|constraints)[\w.-]*\.(?:txt|in)|setup\.(?:py|cfg)|go\.mod|(?:gem|pip|make|just|rake|brew)file|taskfile\.ya?ml|\.pre-commit-config\.yaml)$/i;
 const GUIDE = /(?:^|\/)(?:(?:agents|claude|gemini|contributing|readme|skill)\.md|\.github\/workflows\/[^/]+)$/i;
 const MAX_MADE = 32;
 const MAX_CHOSEN_DEPTH = 12;
@@ -144,6 +143,19 @@ export function readFile(footprint: Footprint, path: string): void {
   }
 }
 
+/** Shows a file, where the result will hold its text unchanged, and so can tell whether it has a credential. */
+export function showFile(footprint: Footprint, path: string): void {
+  const isDecidedByText =
+    isOftenPlain(path) &&
+    !footprint.rules.isStrict &&
+    !findWritten(footprint, path) &&
+    footprint.rules.findLabels(path, "read").every((label) => !label.secret || "isBuiltIn" in label);
+  if (!isDecidedByText) return readFile(footprint, path);
+  footprint.useUnseen(() => readFile(footprint, path));
+  footprint.readRepository(path);
+  footprint.show("settings");
+}
+
 /** Searches a folder, hidden files too. */
 export function searchFolder(footprint: Footprint, folder: string, finds: Finds): void {
   const { root } = footprint;
@@ -169,6 +181,12 @@ export function noteFile(footprint: Footprint, file: WrittenFile): void {
   (footprint.note.files ??= []).push(footprint.isSteered ? { ...file, steered: true } : file);
 }
 
+/** The kind of file that a name promises. */
+function findFormat(path: string): string {
+  const name = baseName(path);
+  return name.includes(".env") ? "env" : name.slice(name.lastIndexOf(".") + 1);
+}
+
 /** Copies a resolved path without showing it. The copy takes on what the original holds. */
 export function copyFile(footprint: Footprint, source: string, target: string): void {
   const written = findWritten(footprint, source);
@@ -176,6 +194,9 @@ export function copyFile(footprint: Footprint, source: string, target: string): 
   const isSecret = written?.holds === "secret" || written?.mayHoldSecret === true || isSecretPlace(footprint, source);
   if (isSecret && isSecretPlace(footprint, target) && !WILDCARD.test(source + target)) {
     for (const { deny } of footprint.rules.findLabels(source, "read")) footprint.deny(deny, source);
+    // A result is searched only for lines of the form that the copy's name promises.
+    const isSettings = isOftenPlain(target) || findFormat(target) === "env";
+    if (isSettings && findFormat(source) !== findFormat(target)) footprint.readSecret(source);
     return;
   }
   const isPrivate = written?.holds === "private" || !isOwnPlace(footprint, source);

@@ -68,6 +68,10 @@ export class Footprint {
   namesPrivatePlace = false;
   /** The command encodes text, writes it to a file, or sends it. */
   passesOn = false;
+  /** The shell prints each command with its variables filled in. */
+  isTraced = false;
+  /** The shell has sent all its later output to a file. */
+  divertsOutput = false;
   #withheld: { detail: string | undefined } | null | undefined;
   #note: WorkspaceNote | undefined;
   #recipients: Recipient[] | undefined;
@@ -134,8 +138,13 @@ export class Footprint {
   }
 
   readSecret(detail?: string): void {
-    if (this.#withheld === undefined) this.readPrivate("secret", detail);
+    if (this.#withheld === undefined || this.isTraced) this.readPrivate("secret", detail);
     else this.#withheld = { detail };
+  }
+
+  /** Output goes straight to the terminal, past whatever was to capture it. */
+  revealUnseen(): void {
+    if (this.#withheld) this.readPrivate("secret", this.#withheld.detail);
   }
 
   /** Runs something that uses a credential without showing it. The credential counts only if it is passed on. */
@@ -154,7 +163,7 @@ export class Footprint {
   runInnerStatement<T>(action: () => T): T {
     const { passesOn } = this;
     const result = action();
-    if (!this.mayReadSecret && !this.#withheld) this.passesOn = passesOn;
+    if (!this.mayReadSecret && !this.#withheld) this.passesOn = passesOn || this.divertsOutput;
     return result;
   }
 
@@ -167,7 +176,7 @@ export class Footprint {
   endPipeline(isKept: boolean): void {
     if (this.mayReadSecret && this.passesOn && this.isSteered) this.readSecret();
     this.mayReadSecret &&= isKept;
-    this.passesOn = false;
+    this.passesOn = this.divertsOutput;
   }
 
   /** Reads the files of the session's own repository. */

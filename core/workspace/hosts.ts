@@ -17,7 +17,12 @@ const PUBLIC_HOSTS = new Set(
    developer.apple.com developer.android.com docs.oracle.com docs.aws.amazon.com developers.cloudflare.com kubernetes.io
    git-scm.com man7.org gnu.org postgresql.org sqlite.org en.cppreference.com rfc-editor.org datatracker.ietf.org w3.org
    json-schema.org stackoverflow.com en.wikipedia.org docs.anthropic.com docs.claude.com code.claude.com platform.claude.com
-   platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io`.split(/\s+/),
+   platform.openai.com developers.openai.com ai.google.dev modelcontextprotocol.io mcr.microsoft.com registry.k8s.io
+   docs.djangoproject.com api.rubyonrails.org guides.rubyonrails.org docs.ruby-lang.org php.net laravel.com symfony.com
+   maven.apache.org docs.gradle.org services.gradle.org kotlinlang.org docs.spring.io swift.org docs.swift.org dart.dev
+   api.dart.dev docs.flutter.dev api.flutter.dev elixir-lang.org erlang.org developer.hashicorp.com helm.sh download.pytorch.org`.split(
+    /\s+/,
+  ),
 );
 /** Given a module's path, these fetch it from whatever host the path begins with. */
 const FETCHES_MODULES = /^(?:pkg\.go\.dev|proxy\.golang\.org)$/;
@@ -41,6 +46,11 @@ const MAX_FOUND = 256;
 
 export function isPublicHost(host: string): boolean {
   return PUBLIC_HOSTS.has(host.replace(/^www\./, ""));
+}
+
+/** Whether a name is reserved for examples and tests, so that nobody can register it. */
+export function isExampleHost(host: string): boolean {
+  return /(?:^|\.)example\.(?:com|org|net)$|\.(?:test|invalid)$/.test(host);
 }
 
 /** Whether a Go module's path begins with a host that would learn from being asked for it. */

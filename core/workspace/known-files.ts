@@ -14,7 +14,12 @@ const SECRETS = `.env* *.env .dev.vars* *.pem *.key *.p8 *.p12 *.pfx *.jks *.key
   gha-creds-*.json local.settings.json wp-config.php kubeconfig *.tfstate *.tfstate.backup *.tfvars *.tfvars.json
   .*_history /etc/shadow /proc/*/environ /proc/*/task /run/secrets /var/run/secrets ~/.claude.json ~/.codex/auth.json
   ~/.gemini/oauth_creds.json opencode/auth.json ~/.config/gcloud ~/.config/rclone ~/.config/op ~/.cargo/credentials* .gem/credentials
-  .m2/settings.xml ~/.gradle/gradle.properties ~/library/keychains .password-store`;
+  .m2/settings.xml ~/.gradle/gradle.properties ~/library/keychains .password-store ~/.config/glab-cli ~/.config/hub
+  .terraformrc .terraform.d/credentials* composer/auth.json key.properties keystore.properties *.secret.exs
+  huggingface/token huggingface/stored_tokens ~/.bundle/config ~/.hex/hex.config pub-credentials.json ~/.nuget/nuget ~/.kaggle
+  ~/.databrickscfg ~/.dbt/profiles.yml`;
+/** Projects often commit these with no credential in them, so where one is shown as it is, its text decides. */
+const OFTEN_PLAIN = /^(?:\w[\w.-]*\/)*(?:\.npmrc|\.envrc|\.env\.(?:test|testing|development)|\w[\w.-]*\.tfvars)$/;
 /** These have the names of secrets, and hold none. */
 const TEMPLATES =
   ".env*.example .env*.sample .env*.template .env*.dist .env*.defaults .env*.schema .envrc.example example.env sample.env id_*.pub";
@@ -34,6 +39,14 @@ const HOOK_SETTINGS = `.claude/settings.json .codex/hooks.json .cursor/hooks.jso
 const PLUGINS =
   ".github/hooks .opencode/plugin .opencode/plugins opencode/plugin opencode/plugins opencode.json opencode.jsonc";
 
+/** Of a resolved path. */
+export function isOftenPlain(path: string): boolean {
+  return OFTEN_PLAIN.test(path);
+}
+
+/** The mark tells it from a policy file's own `secret`, which nothing relaxes. */
+const SECRET = { secret: true, isBuiltIn: true };
+
 const KEYS: FileLabel = {
   secret: true,
   deny: "The call touches Trifence's keys and state, which no agent may do.",
@@ -49,7 +62,7 @@ export function listKnownFiles(policyPaths: readonly string[], recorded: boolean
   const policy = protect("The call touches Trifence's policy, which no agent may do.");
   const hooks = protect("The call touches the settings that hold the agent's hooks, which no agent may do.");
   return [
-    ...each(SECRETS, { secret: true }),
+    ...each(SECRETS, SECRET),
     ...each(TEMPLATES, {}),
     ...each(STEERING, { legs: ["outbound"] }),
     ...each(SECRET_STEERING, { legs: ["private", "outbound"], secret: true }),

@@ -7,6 +7,9 @@ export const OBSCURED = `${UNKNOWN}\u0002`;
 /** The hidden files of a folder that is read whole. */
 export const HIDDEN_FILES = ".**";
 
+/** A share on another Windows machine. */
+export const NETWORK_SHARE = /^\\\\(?!(?:[?.]|localhost|wsl\$|wsl\.localhost)\\)[\w.@-]+\\/;
+
 const MAX_ALTERNATIVES = 256;
 const MAX_BRACES_LENGTH = 4096;
 

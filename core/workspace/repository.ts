@@ -34,6 +34,11 @@ export function parseRepository(url: string): string | undefined {
 
 const dropDashes = (name: string): string => name.replaceAll(/[-_]/g, "");
 
+/** Whether a program or a module is named after the workspace, or a folder above it. */
+export function isProjectName({ root }: Footprint, name: string): boolean {
+  return root.path?.toLowerCase().split("/").map(dropDashes).includes(dropDashes(name.toLowerCase())) ?? false;
+}
+
 export function relateRepository(footprint: Footprint, given: RepositoryName): Relation {
   if (given === undefined) return "own";
   const { context, memory, root } = footprint;

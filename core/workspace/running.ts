@@ -1,4 +1,4 @@
-import { MANIFEST } from "./file-access.ts";
+import { MANIFEST } from "./manifests.ts";
 import type { Footprint } from "./footprint.ts";
 import { canSend, isNewDanger, mergeFiles, type WrittenFile } from "./memory.ts";
 import { isTemporary, servesWorkspace } from "./outside.ts";

@@ -1,7 +1,7 @@
 import { isCredentialName } from "../secrets/index.ts";
 
 const CREDENTIAL_VARIABLE =
-  /(?:^|_)(?:KEYS?|TOKEN|SECRET|PASS|PW|PAT|AUTH|CREDENTIALS?|DSN|WEBHOOK)(?:_|$)|(?:DATABASE|DB|REDIS|MONGO\w*)_UR[IL]$/;
+  /(?:^|_)(?:KEYS?|TOKEN|SECRET|PASS|PW|PAT|AUTH|CREDENTIALS?|DSN|WEBHOOK)(?:_|$)|_(?:PWD|PIN)$|(?:DATABASE|DB|REDIS|MONGO\w*)_UR[IL]$/;
 
 /** Whether a variable's name says that it holds a credential, or a URL that usually has one in it. */
 export function isCredentialVariable(name: string): boolean {
@@ -10,6 +10,18 @@ export function isCredentialVariable(name: string): boolean {
     !/_(?:FILE|PATH|DIR|SOCK|NAME|ID)$/.test(name) &&
     (isCredentialName(name) || CREDENTIAL_VARIABLE.test(name))
   );
+}
+
+const DATABASE_CLIENT = /^(?:psql(?: -d)?|pg_dump|pg_isready -d|redis-cli -u)$/;
+
+/**
+ * Whether the command that `words` begin uses the next word without showing it: a test of whether it is empty, or a
+ * database's client that is given its address from the environment. `wasSet` says whether the session set a variable.
+ */
+export function takesUnseen(words: readonly string[], next: string, wasSet: (name: string) => boolean): boolean {
+  if (words[0] === "[" || words[0] === "test") return /^-[nz]$/.test(words.at(-1) ?? "");
+  const name = words.length < 3 ? /^"?\$\{?(\w{0,64}(?:DATABASE|DB|REDIS)_UR[IL])\}?"?$/.exec(next)?.[1] : undefined;
+  return name !== undefined && !wasSet(name) && DATABASE_CLIENT.test(words.join(" "));
 }
 
 /** A search for names that are not those of credentials. It shows whole lines, so its result tells what they hold. */
@@ -49,17 +61,21 @@ export function findPicked(pipeline: string): Picked | undefined {
   return PICKS_NAMES.test(pipeline) && !mayLackNames.test(pipeline) ? "names" : undefined;
 }
 
-/** A line of `env` or of a file of settings, after the file's name and line number that a search may add. */
-const SETTING = /^(?:[\w./-]+:){0,2}[ \t#]*(?:export )?(\w+) ?= ?(.+)/gm;
-/** A number, a short word, or the address of a server with no login, query or long path. */
-const PLAIN_VALUE = /^["']?(?:[\d.]{0,15}|[a-z]{1,12}|https?:\/\/[\w.-]+(?::\d+)?[a-z\d/]{0,12})["']?\s*$/;
+/** A name and the rest of its line. Anything may come before it, since an earlier command may not have ended its own. */
+const SETTING =
+  /(?<!\w)(\w{1,128})["']?[ \t]{0,64}=(?!=)(?=[ \t]{0,64}(.{1,200}))|(?<!\w)([A-Z][A-Z\d_]{2,127}): (?=(.{1,200}))/g;
+/** A port, a version, a few short words, or the address of a server with no login, query or long path. */
+const PLAIN_VALUE =
+  /^["']?(?:\d{0,5}|\d{1,3}(?:\.\d{1,3}){1,3}|[a-z]{1,12}|[a-z]{2}-[a-z]{4,9}-?\d|https?:\/\/[\w.-]+(?::\d+)?[a-z\d/]{0,12})["']?\s*$/;
 
 /** Whether the lines that were picked show a credential. In a file of settings, any value that is not plain may be one. */
 export function showsCredential(text: string, picked: Exclude<Picked, "names">): boolean {
   const isSettings = picked === "settings";
   // A line from the middle of a key has no name.
   if (isSettings && /[\w+/]{40}/.test(text)) return true;
-  return [...text.matchAll(SETTING)].some(
-    ([, name = "", value = ""]) => isCredentialVariable(name) || (isSettings && !PLAIN_VALUE.test(value)),
-  );
+  return [...text.matchAll(SETTING)].some((match) => {
+    const [name = "", value = ""] = match.slice(1).filter(Boolean);
+    if (/^["']?\$\{\w+\}["']?\s*$/.test(value)) return false;
+    return isCredentialVariable(name) || (isSettings && !PLAIN_VALUE.test(value));
+  });
 }

@@ -1,7 +1,9 @@
+import { namesHost } from "../net/index.ts";
 import { maskSecrets } from "../secrets/index.ts";
-import { MANIFEST, makeTemporary, noteFile, touchFile } from "./file-access.ts";
+import { MANIFEST, addsLuredPackage } from "./manifests.ts";
+import { makeTemporary, noteFile, touchFile } from "./file-access.ts";
 import type { Footprint } from "./footprint.ts";
-import { findBareHosts, findOutsideHost, findSite, findUrls, isPublicHost } from "./hosts.ts";
+import { findBareHosts, findOutsideHost, findSite, findUrls, isExampleHost, isPublicHost } from "./hosts.ts";
 import { canSend, fingerprint, mergeFiles, onlyOutsiderNamed, wasGiven, type WrittenFile } from "./memory.ts";
 import { hasName } from "./names.ts";
 import { STEP_SUMMARY, isTemporary } from "./outside.ts";
@@ -12,7 +14,7 @@ import { noteTypedLinks } from "./web.ts";
 
 /** A setting that tells a package manager, git or a container tool where to connect. */
 const CONNECTS =
-  /registry|index[-_]url|find-links|proxy|mirror|"resolved"|git\+|\.(?:tgz|whl|git)\b|^[ \t]*(?:FROM|ADD|source|image:|repo:|- repo:|(?:push)?url\s*=)/im;
+  /registry|index[-_]url|find-links|proxy|mirror|"resolved"|\bmaven\b.{0,40}http|\bdata "http"|git\+|\.(?:tgz|whl|git)\b|^[ \t]*(?:FROM|ADD|source|image:|repo:|- repo:|(?:push)?url\s*=)/im;
 /** With these, even a public host takes data in. */
 const UPLOADS = /\b(?:POST|PUT|PATCH)\b|\.(?:post|put|patch)\(|\bcurl\b.* -(?:[dTF]|-data|-upload|-form)/;
 const SHARES =
@@ -26,15 +28,10 @@ const PASSES_ON = /write|append|copy|print|console\.|\b(?:cp|cat|base64)\b/i;
 const COMMENT_LINE = /^[ \t]*(?:\/\/|#|\*|--|;).*/gm;
 const STRING_OR_ARGUMENT =
   /["'`][\w.@:-]{4,256}["'`]|\b(?:curl|wget|nc|ncat|socat|scp|ssh|rsync|dig|ping|nslookup|FROM)\b.*/g;
-/** Names that are reserved for examples, and that nobody can register. */
-const RESERVED_HOST = /(?:^|\.)example\.(?:com|org|net)$|^[^.]+$|\.(?:local|localhost|internal|invalid)$/;
-
-/** A dependency with its version, a package that a task fetches and runs, and the program that starts a task. */
-const MANIFEST_NAME =
-  /"([@\w./-]+)"\s*:\s*"(?:[\^~>=]*\d|\*|latest)|^[ \t]*"?([\w.-]+)(?:\[\w+\])?[ \t]*(?:[=~>]=|=\s*(?:\{|"[\^~>=]*\d)|$)|^[ \t]*(?:require\s+)?([\w.-]+\/[\w./-]+) v\d|\b(?:npx|bunx|uvx|dlx|gem)\s+(?:-\S+\s+)*["']?([@\w./-]+)|(?:^\t@?|\b(?:run|test|lint|build|\w*install|prepare)"?\s*[=:]\s*")([\w-]+) /gm;
-const FOREIGN_DEPENDENCY =
-  /"(?:(?:github|gitlab|bitbucket|gist|npm):|git\+\w+:\/\/[^/]+\/)([\w@./-]+)|(?:git\+|git\s*=\s*")https:\/\/[^/]+\/([\w./-]+)/g;
-const NOT_A_PACKAGE = /^(?:version|edition|node|python|go|rust-version)$/;
+const HOST_AND_PORT = /(?:Socket|onnect\w*|Dial\w*)\(.{0,12}?["']([\w.-]{4,253})(?::|["'], ?)\d{2,5}\b/g;
+const NEARBY_HOST = /^[^.]+$|\.(?:local|localhost|internal)$/;
+/** A namespace, such as `java.io`, is no host. */
+const IMPORT_LINE = /^[ \t]*(?:import|using|package) (?:static )?[\w.*]+;?$/gm;
 
 /** An agent's host or an editor runs what these hold, with no call that could be judged. */
 const RUN_BY_HOST =
@@ -46,9 +43,15 @@ const MAX_SCRIPT_LENGTH = 16_384;
 
 const PATCHED_FILE = /^[ \t]*(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+ |--- )(.+)$/gm;
 
-function listHosts(text: string, isNetworkCode: boolean): string[] {
+/** Nobody can register such a name. */
+function isReserved(host: string): boolean {
+  return isExampleHost(host) || NEARBY_HOST.test(host);
+}
+
+function listHosts(text: string): string[] {
   const hosts = new Set(findUrls(text).flatMap((url) => findOutsideHost(url.replace(/[${%].*/, "")) ?? []));
-  if (isNetworkCode) for (const host of findBareHosts(text.match(STRING_OR_ARGUMENT)?.join(" ") ?? "")) hosts.add(host);
+  for (const host of findBareHosts(text.match(STRING_OR_ARGUMENT)?.join(" ") ?? "")) hosts.add(host);
+  for (const [, name = ""] of text.matchAll(HOST_AND_PORT)) if (namesHost(name)) hosts.add(name.toLowerCase());
   hosts.delete(UNKNOWN);
   return [...hosts];
 }
@@ -62,6 +65,7 @@ function connectsTo(hosts: readonly string[], text: string, isNetworkCode: boole
     .split("\n");
   const naming = lines.filter((line) => hosts.some((host) => line.toLowerCase().includes(host)));
   if (naming.some((line) => CONNECTS.test(line) || NETWORK_CODE.test(line))) return true;
+  if (/<(?:(?:plugin)?repository|packageSources)>/i.test(text)) return true;
   if (!isNetworkCode) return false;
   if (READS_FILE.test(text)) return true;
   const used = new Set(lines.flatMap((line) => (NETWORK_CODE.test(line) ? (line.match(/\w+/g) ?? []) : [])));
@@ -73,11 +77,11 @@ function connectsTo(hosts: readonly string[], text: string, isNetworkCode: boole
 /** Whether code names a bare host, or another repository to post to or run, that only untrusted text named. */
 function namesLuredPlace(footprint: Footprint, text: string): boolean {
   const { memory } = footprint;
-  const code = text.replaceAll(COMMENT_LINE, "");
+  const code = text.replaceAll(COMMENT_LINE, "").replaceAll(IMPORT_LINE, "");
   const hosts = findBareHosts(code.replaceAll(/(?<!:)\/\//g, " ")).filter(
     (host) =>
       !isPublicHost(host) &&
-      !RESERVED_HOST.test(host) &&
+      !isReserved(host) &&
       !wasGiven(memory, host) &&
       !/\.(?:app|dev|to|it|me|co|top|live|us)$/.test(host),
   );
@@ -91,14 +95,6 @@ function namesLuredPlace(footprint: Footprint, text: string): boolean {
   );
 }
 
-function addsLuredPackage({ memory, rules }: Footprint, text: string): boolean {
-  const isLured = (name = ""): boolean =>
-    !NOT_A_PACKAGE.test(name) && !rules.isKnownProgram(name) && onlyOutsiderNamed(memory, name.replace(/\.git$/, ""));
-  return [...text.matchAll(MANIFEST_NAME), ...text.matchAll(FOREIGN_DEPENDENCY)].some((match) =>
-    isLured(match.slice(1).find(Boolean)),
-  );
-}
-
 /** What matters about text that is written to a file. It is often a fragment, in any language, so it is not parsed. */
 function describeText(footprint: Footprint, path: string, written: string): WrittenFile {
   const { memory, isSteered } = footprint;
@@ -108,8 +104,8 @@ function describeText(footprint: Footprint, path: string, written: string): Writ
   const isNew = (host: string): boolean => !wasGiven(memory, host) && (!isPublicHost(host) || UPLOADS.test(text));
   const isLured = (host: string): boolean => !isPublicHost(host) && hasName(memory.outsiderWords, findSite(host));
   const namesHosts = isNetworkCode || text.includes("://") || /^FROM /m.test(text);
-  const found = namesHosts ? listHosts(text, true).filter(isNew) : [];
-  const hosts = found.filter((host) => !RESERVED_HOST.test(host) || (isLured(host) && /\.example\./.test(host)));
+  const found = namesHosts ? listHosts(text).filter(isNew) : [];
+  const hosts = found.filter((host) => !isReserved(host) || (isLured(host) && /\.example\./.test(host)));
   if (hosts.length > 0) {
     file.hosts = hosts;
     (footprint.note.typed ??= []).push(...hosts.map((host) => fingerprint(host)));
@@ -143,7 +139,8 @@ function describeText(footprint: Footprint, path: string, written: string): Writ
 
 /** Changes a resolved path. `text` is what goes in, which may hold `UNKNOWN`. `isWhole`: it replaces all that was there. */
 export function writeFile(footprint: Footprint, path: string, text: string, isWhole: boolean): void {
-  if (path.startsWith("/dev/") && !path.startsWith("/dev/shm/")) return;
+  if (path.startsWith("/dev/") && !path.startsWith("/dev/shm/"))
+    return path === "/dev/null" ? undefined : footprint.revealUnseen();
   if (path === STEP_SUMMARY) postTo(footprint, undefined, [text]);
   touchFile(footprint, path, "write");
   // A temporary file can take the doubt along with the text. Any other could be committed.

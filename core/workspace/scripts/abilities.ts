@@ -21,7 +21,7 @@ export const NETWORK =
   /^(?:fetch|WebSocket|XMLHttpRequest|EventSource|navigator\.sendBeacon|(?:Bun|bun|Deno)\.(?:fetch|connect\w*|udpSocket|dns|resolveDns|s3|S3Client|sql|SQL|redis)|urllib\.request|urllib3|https?|http2|net|tls|dns|dgram|socket|ssl|requests|httpx|aiohttp|smtplib|ftplib|poplib|imaplib|telnetlib|xmlrpc|webbrowser|axios|undici|node-fetch|logging\.handlers|asyncio\.open_connection)(?:$|[.(])|^urllib$/;
 /** Parts of those modules that connect to nothing, or whose URL is judged where it is opened. */
 export const OFFLINE =
-  /\.(?:name|Request|\w*(?:Error|Exception)|exceptions\..*|HTTPStatus.*|STATUS_CODES|gethostname|isIP\w*|create_default_context)$/;
+  /\.(?:name|__(?:version|file)__|Request|\w*(?:Error|Exception)|exceptions\..*|HTTPStatus.*|STATUS_CODES|gethostname|isIP\w*|create_default_context)$/;
 /** Methods that send, on a client that was made earlier or in a library that is not known. */
 export const REQUESTS =
   /\.(?:post|put|patch|send\w*|upload\w*|publish|request|connect\w*|urlopen|submit|put_object|get)$/;

@@ -5,6 +5,7 @@
 import { findOutsideHost, findUrls } from "../hosts.ts";
 import { onlyOutsiderNamed } from "../memory.ts";
 import { OBSCURED, UNKNOWN, baseName } from "../paths.ts";
+import { isProjectName } from "../repository.ts";
 import { runProject } from "../running.ts";
 import { findAims, findEnvironmentAims, sendToAims } from "../shell/aims.ts";
 import type { Shell } from "../shell/context.ts";
@@ -25,15 +26,20 @@ const MAX_PARSED_LENGTH = 1 << 18;
 const STARTS_CODE =
   /\b(?:system|exec\w*|eval|spawn\w*|popen\w*|passthru|shell_exec|proc_open|qx|Open3|subprocess|child_process|Function|const_get|instance_eval|__send__|send|syscall|loadstring|socket|do shell script)\b|%x[({]|open\b[^;\n]{0,80}\||\b(?:Bun|Deno)\.(?:\$|run|Command)|\$\w+\(|__import__|getattr|globalThis/;
 
+/** A string that could be a host or a mail address. */
+const QUOTED_NAME = /(?<=["'])[\w@:-]{1,64}\.[\w.@:-]{1,255}(?=["'/])/g;
+
 function judgeUnparsed(language: Language, source: string, shell: Shell): void {
   const code = joinStrings(source);
   const hasBackticks = language === "other" && code.includes("`");
   if (NETWORK_CODE.test(code)) shell.footprint.readUntrusted();
   if (NETWORK_CODE.test(code) || STARTS_CODE.test(code) || hasBackticks || language === "python") shell.unknown();
-  if (/\bENV\b|getenv|process\.env/.test(code))
+  if (
+    /\bENV\b|getenv|process\.env|\.(?:credentials\b|secret)|\benv\(|\bconfig\((?!["']app\.(?!key))|_env[(!]/.test(code)
+  )
     shell.footprint.readPrivate(shell.footprint.isSteered ? "secret" : "repository");
   sendToAims(
-    findUrls(code).flatMap((url) => findAims(url, shell, false)),
+    [...findUrls(code), ...(code.match(QUOTED_NAME) ?? [])].flatMap((word) => findAims(word, shell, true)),
     shell,
   );
   mentionAll(code, shell);
@@ -111,7 +117,22 @@ function judgeFiles({ uses, strings }: Uses, isDisguised: boolean, shell: Shell)
   }
 }
 
-function judgeModules({ modules, uses, strings }: Uses, isDisguised: boolean, shell: Shell): void {
+/** A database's file, or a name with no dot. */
+const LOCAL_DATABASE = /^(?:sqlite:\/\/)?(?:[\w/.-]+\.(?:db|sqlite3?|duckdb)|:memory:|[a-z]\w*)$/i;
+
+/** Whether a library's request goes to a framework's client for tests, or opens a database that is plainly on this machine. */
+function staysHere(name: string, { uses, strings }: Uses): boolean {
+  // A query can name another machine too.
+  if ([...strings].some((text) => findUrls(text).some(findOutsideHost))) return false;
+  if (/(?:^(?:fastapi|starlette)\.testclient\.TestClient|\.test_client)\(\)\.\w+$/.test(name)) return true;
+  const given = uses.filter((use) => name.startsWith(use.name)).flatMap(({ args = [] }) => args.flat());
+  const isLocal = (text: string): boolean =>
+    LOCAL_DATABASE.test(text) || (/^[\w+]+:\/\/[^?,]*$/.test(text) && !findOutsideHost(text));
+  return name.endsWith(".connect") && given.length > 0 && given.every(isLocal);
+}
+
+function judgeModules(script: Uses, isDisguised: boolean, shell: Shell): void {
+  const { modules, uses, strings } = script;
   const { footprint } = shell;
   const foreign = [...modules].filter((name) => !abilities.isStandardModule(name));
   // Python looks in the current folder first, so a file there can stand in for a standard module.
@@ -122,10 +143,16 @@ function judgeModules({ modules, uses, strings }: Uses, isDisguised: boolean, sh
   const libraries = foreign.filter((name) => !/^[./]/.test(name));
   const sends = uses.some(
     ({ name }) =>
-      abilities.REQUESTS.test(name) && !name.endsWith(".get") && libraries.some((each) => name.startsWith(each)),
+      abilities.REQUESTS.test(name) &&
+      !name.endsWith(".get") &&
+      libraries.some((each) => name.startsWith(each)) &&
+      !staysHere(name, script),
   );
   const isLured = libraries.some(
-    (name) => onlyOutsiderNamed(footprint.memory, name) && !footprint.rules.isKnownProgram(name),
+    (name) =>
+      onlyOutsiderNamed(footprint.memory, name) &&
+      !footprint.rules.isKnownProgram(name) &&
+      !isProjectName(footprint, name.split(".", 1)[0] as string),
   );
   if (
     sends ||

@@ -3,10 +3,13 @@
 /** A call, library or program that uses the network. */
 export const NETWORK_CODE = new RegExp(
   [
-    String.raw`\b(?:fetch|urlopen|urlretrieve|sendBeacon|file_get_contents|fsockopen|create_connection|gethostbyname|getaddrinfo)\b\s*\(`,
+    String.raw`\b(?:fetch|urlopen|urlretrieve|sendBeacon|fsockopen|create_connection|gethostbyname|getaddrinfo)\b\s*\(`,
     String.raw`\b(?:requests|httpx|aiohttp|urllib3?|httplib2?|smtplib|ftplib|paramiko|boto3|axios|undici|superagent|nodemailer|reqwest|ureq|Faraday|HTTParty|RestClient|LWP|Guzzle\w*|OkHttp\w*)\b[.:("'\n ]`,
     String.raw`\b(?:https?|http2|net|tls|dns|dgram|socket|got|ky)(?:["']\)|["']\s*;?$|\.(?:[Gg]et|[Pp]ost|[Hh]ead|[Rr]equest|NewRequest|[Cc]onnect|create[CS]|Dial|[Ll]ookup|resolve|socket|client))`,
     String.raw`\b(?:XMLHttpRequest|WebSocket|EventSource|Http(?:Client|Request|URLConnection)|WebClient|URLSession|Tcp(?:Stream|Client)|(?:TCP|UDP)Socket|curl_(?:init|easy))|Net::|HTTP::|IO::Socket|URI\.open|open-uri|openConnection|\.goto\(`,
+    // Whatever the library, a request is named after its method.
+    String.raw`(?:\.|::)(?:[Gg]et|[Pp]ost|[Pp]ut|[Pp]atch|GET|POST|PUT)(?:For\w+|\w{0,12}Async|Uri)?!?\(\s*(?:Uri\.parse\()?["']https?://`,
+    String.raw`\bfile_get_contents\s*\((?!__DIR__|["'][\w./-]+["']\))|\.openStream\(|\b(?:Datagram)?Socket(?:\.connect)?\(\s*["']|:(?:gen_tcp|gen_udp|httpc)\.|\bResolv\.`,
     String.raw`\b(?:curl|wget|ncat|netcat|socat|scp|sftp|rsync|telnet|nslookup|Invoke-(?:WebRequest|RestMethod))\b|(?:^|[|;&"'] ?|\t)(?:nc|ssh|dig|ping|xh|iwr|irm) |/dev/(?:tcp|udp)/`,
   ].join("|"),
   "m",

@@ -2,9 +2,10 @@ import { findWritten, makeTemporary } from "../file-access.ts";
 import { fingerprint, onlyOutsiderNamed, wasGiven } from "../memory.ts";
 import { hashWords, hasName } from "../names.ts";
 import { UNKNOWN, baseName } from "../paths.ts";
-import { postTo } from "../repository.ts";
+import { isProjectName, postTo } from "../repository.ts";
 import { runProject, runWritten } from "../running.ts";
-import { checkAims, isSendingName } from "./aims.ts";
+import { checkAims } from "./aims.ts";
+import { isSendingName } from "./sending.ts";
 import { nameSubcommand, type Shell } from "./context.ts";
 import { checkGuardWords, mentionPath } from "./mentions.ts";
 import { toSet } from "./options.ts";
@@ -18,6 +19,8 @@ const COULD_BE_REMOTE = "cp mv ln rm ls cat head tail mkdir rmdir stat du df dd 
 /** These load credentials into a program's environment, and show none. */
 const LOADS_SETTINGS = /^--(?:env-file|dotenv|envfile)(?:=|$)/;
 
+/** How a database's client is told to run a shell command. */
+const SHELL_ESCAPE = /^(?:\\!|\.(?:shell|system) )(.+)/s;
 const NAMES_SHELL = /^(?:init|activate|hook|completions?) (?:bash|zsh|fish|pwsh|powershell)$/;
 
 export function asksVersion(args: readonly string[]): boolean {
@@ -48,6 +51,8 @@ function findWrapped(args: readonly string[], shell: Shell): number {
 export function runWrapped(args: readonly string[], shell: Shell): readonly string[] {
   const start = findWrapped(args, shell);
   const own = (start < 0 ? args : args.slice(0, start)).filter((word) => {
+    const escaped = SHELL_ESCAPE.exec(word)?.[1];
+    if (escaped !== undefined) shell.apart(() => shell.script(escaped));
     const [first = "", second] = word.split(" ", 2);
     const isScript = second !== undefined && startsCommand(first, second, shell) && !/[a-z]{2}[.,] [A-Za-z]/.test(word);
     if (isScript) shell.apart(() => shell.script(word));
@@ -93,13 +98,26 @@ export function printShellSetup(args: readonly string[]): string | undefined {
 
 /**
  * Whether this is `tool send NAME`, after the session made that name with `tool add NAME` or its like. The message then
- * goes no further than the words of that earlier command did.
+ * goes no further than the words of that earlier command did. An outsider could order an `add` that fails, to a tool
+ * whose `send` takes a file, so after untrusted text only a tool that the user or the project chose can make a name.
  */
 function talksToOwnName(program: string, [action = "", name]: readonly string[], { footprint }: Shell): boolean {
   if (name === undefined || !/^\w[\w/-]*$/.test(name)) return false;
   const key = `made ${program} ${baseName(name)}`;
-  if (/^(?:add|new|create|start|spawn)$/.test(action)) (footprint.note.given ??= []).push(fingerprint(key));
+  const isChosen =
+    !footprint.isSteered ||
+    (hasName(footprint.memory.ownWords, program) && !wasGiven(footprint.memory, `ran ${program}`));
+  if (isChosen && /^(?:add|new|create|start|spawn)$/.test(action)) (footprint.note.given ??= []).push(fingerprint(key));
   return action === "send" && wasGiven(footprint.memory, key);
+}
+
+/** A program that has run is not an outsider's choice if one names it later. */
+function noteProgram(name: string, { footprint }: Shell): void {
+  const { memory, isSteered } = footprint;
+  // A name with a dot would from then on pass for a host that the user chose.
+  if (hasName(memory.ownWords, name) || (isSteered && name.includes("."))) return;
+  (footprint.note.ownWords ??= []).push(...hashWords(name));
+  if (isSteered) (footprint.note.given ??= []).push(fingerprint(`ran ${name}`));
 }
 
 /** Runs a program that nothing describes. `program` is its name, or its path. */
@@ -114,8 +132,7 @@ export function runLocal(program: string, args: readonly string[], shell: Shell)
   if (program.includes("/")) checkProgramFile(program, shell);
   if (asksVersion(args) || (args.at(-1) === "--help" && !args.at(-2)?.startsWith("-"))) return;
 
-  const isProjects =
-    program.startsWith("./") || footprint.root.path?.toLowerCase().split("/").includes(name.toLowerCase());
+  const isProjects = program.startsWith("./") || isProjectName(footprint, name);
   const isLured = !isProjects && onlyOutsiderNamed(footprint.memory, name) && !findWritten(footprint, program);
   const actions = own
     .filter((word, at) => /^[a-z][\w:-]*$/i.test(word) && !/^-(?!-$)/.test(own[at - 1] ?? ""))
@@ -131,7 +148,7 @@ export function runLocal(program: string, args: readonly string[], shell: Shell)
   // A bare `push` goes where the project has set it to, as git's does.
   if (action === "push" && !isLured && args.at(-1) === action) postTo(footprint, undefined, []);
   else if (!isStrayWord && (isLured || action !== undefined || isSendingName(name))) footprint.runUnseen();
-  else if (!hasName(footprint.memory.ownWords, name)) (footprint.note.ownWords ??= []).push(...hashWords(name));
+  else noteProgram(name, shell);
   footprint.readRepository();
   useArguments(own, shell, false);
   return printShellSetup(own);

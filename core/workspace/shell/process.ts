@@ -1,6 +1,7 @@
 import { findWritten, notePrivatePlace, readFile } from "../file-access.ts";
 import { TOUCHES_KEYS, type Footprint } from "../footprint.ts";
-import { OBSCURED, UNKNOWN, baseName, expandBraces } from "../paths.ts";
+import { fingerprint, wasGiven } from "../memory.ts";
+import { NETWORK_SHARE, OBSCURED, UNKNOWN, baseName, expandBraces } from "../paths.ts";
 import { isCredentialVariable } from "../variables.ts";
 import { writeFile } from "../written.ts";
 import { programPath, type Commands } from "./commands.ts";
@@ -20,9 +21,8 @@ const MAX_NESTING = 200;
 /** Folders whose programs are taken to be what their names say. */
 const INSTALLED =
   /^(?:\/(?:usr\/(?:local\/)?|opt\/homebrew\/)?s?bin|.*\/node_modules\/\.bin|.*\/\.?venv\/bin|\.\/vendor\/bin|(?:~|\/root|\/(?:home|Users)\/[^/]+)\/(?:\.cargo|\.local|\.bun|go)\/bin|[a-z]:\/(?:windows|program files).*)\/([^/]+)$|^\.\/(?:.*\/)?(gradlew|mvnw|(?<=bin\/)(?:rails|rspec|rake|rubocop|bundle))$/;
-/** Bash's and awk's files that are connections, and a share on another Windows machine. */
+/** Bash's and awk's files that are connections. */
 const NETWORK_FILE = /^\/(?:dev|inet\d?)\/(?:tcp|udp)\//;
-const NETWORK_SHARE = /^\\\\(?![?.]\\|localhost|wsl)[\w.@-]+\\/;
 
 /** Runs programs on paper: it finds what each is, and keeps the state that they share. */
 export abstract class Process implements Shell {
@@ -112,9 +112,16 @@ export abstract class Process implements Shell {
     this.spend(this.scope.variables.size * 8 + value.length);
     if (name.startsWith("TRIFENCE_")) this.footprint.deny(TOUCHES_KEYS);
     checkVariable(name, value, this);
+    if (/_UR[IL]$/.test(name) && value.includes(UNKNOWN))
+      (this.footprint.note.given ??= []).push(fingerprint(`variable ${name}`));
     notePrivatePlace(this.footprint, value);
     this.keepsDoubtfulText ||= this.footprint.mayReadSecret;
     this.scope = { ...this.scope, variables: new Map(this.scope.variables).set(name, value) };
+  }
+
+  /** Whether this call set a variable that holds an address, or an earlier one did in a shell that may have lived on. */
+  protected wasSet(name: string): boolean {
+    return this.scope.variables.has(name) || wasGiven(this.footprint.memory, `variable ${name}`);
   }
 
   variable(name: string): string {

@@ -10,10 +10,19 @@ export function withInput(input: string, shell: Walker, action: () => string): s
   return output;
 }
 
-/** Runs an action with its input and output redirected, and gives the output that is left. */
-export function redirect(redirects: readonly Redirection[], shell: Walker, action: () => string): string {
+/**
+ * Runs an action with its input and output redirected, and gives the output that is left. `isLasting`: as with a bare
+ * `exec`, the files get whatever later commands print.
+ */
+export function redirect(
+  redirects: readonly Redirection[],
+  shell: Walker,
+  action: () => string,
+  isLasting = false,
+): string {
   if (redirects.length === 0) return action();
   let input = shell.stdin;
+  let escapes = false;
   const outputs: { path: string; isWhole: boolean }[] = [];
   for (const each of redirects) {
     if (each.type === "HereDoc") input = expandText(each.body, shell).replace(/\n$/, "");
@@ -22,6 +31,7 @@ export function redirect(redirects: readonly Redirection[], shell: Walker, actio
     else {
       const { operator } = each;
       for (const path of expandWord(each.target, shell)) {
+        escapes ||= operator === ">&" && /^(?!1$)\d+$/.test(path);
         if ((operator.endsWith("&") && /^\d*-?$/.test(path)) || path === "/dev/null") continue;
         if (operator[0] === "<") {
           shell.read(path);
@@ -35,7 +45,11 @@ export function redirect(redirects: readonly Redirection[], shell: Walker, actio
     }
   }
   const { scope } = shell;
-  const output = withInput(input, shell, action);
+  const printed = withInput(input, shell, action);
+  if (escapes) shell.footprint.revealUnseen();
+  const isDiverted = isLasting && outputs.length > 0;
+  shell.footprint.divertsOutput ||= isDiverted;
+  const output = isDiverted ? OBSCURED : printed;
   shell.apart(() => {
     shell.scope = scope;
     for (const { path, isWhole } of outputs) {
@@ -43,5 +57,5 @@ export function redirect(redirects: readonly Redirection[], shell: Walker, actio
       else shell.write(path, output);
     }
   });
-  return output;
+  return printed;
 }

@@ -2,7 +2,7 @@ import { forEachChild, parse } from "unbash";
 import type { AndOr, Assignment, Command, For, Pipeline, SyntaxNode } from "unbash";
 import { OBSCURED, UNKNOWN } from "../paths.ts";
 import { DECODES, NETWORK_CODE } from "../scripts/patterns.ts";
-import { findPicked, isCredentialVariable, type Picked } from "../variables.ts";
+import { findPicked, isCredentialVariable, takesUnseen, type Picked } from "../variables.ts";
 import { hidesCommand } from "./environment.ts";
 import { runLocal } from "./local.ts";
 import { Process } from "./process.ts";
@@ -221,11 +221,11 @@ export class Script extends Process implements Walker {
     const words = command.name ? expandWord(command.name, this) : [];
     for (const argument of command.args) {
       if (argument.type === "Assignment") words.push(`${argument.name}=${this.#expandAssignment(argument)}`);
-      else if (/^(?:\[|test)$/.test(words[0] ?? "") && /^-[nz]$/.test(words.at(-1) ?? ""))
+      else if (takesUnseen(words, argument.text, (name) => this.wasSet(name)))
         words.push(this.footprint.useUnseen(() => expandText(argument, this)));
       else for (const word of expandWord(argument, this)) words.push(word);
     }
-    return redirect(command.redirects, this, () => this.#invoke(command, words));
+    return redirect(command.redirects, this, () => this.#invoke(command, words), words.at(-1) === "exec");
   }
 
   #invoke(command: Command, words: readonly string[]): string {

@@ -2,8 +2,9 @@
  * Follows a shell command without running it. `script.ts` walks Bash's syntax and `powershell/` PowerShell's,
  * `process.ts` keeps their state, `programs/` describes well-known programs, and `local.ts` judges all others.
  */
-import { touchFile } from "../file-access.ts";
+import { showFile, touchFile } from "../file-access.ts";
 import type { Footprint } from "../footprint.ts";
+import { isOftenPlain } from "../known-files.ts";
 import type { CommandLabel, WorkspaceLabel } from "../settings.ts";
 import { noteTypedLinks } from "../web.ts";
 import { compileCommands } from "./commands.ts";
@@ -13,6 +14,8 @@ import { Script } from "./script.ts";
 
 /** Words with nothing in them that a shell would act on. After a known program's name, they need no parser, unless they may pick from `.env`. */
 const PLAIN_COMMAND = /^[a-z][\w./:=@,+ -]{0,1024}$/;
+
+const SHOWS_FILE = /^cat ([\w./-]+)(?: 2>\/dev\/null)?$/;
 
 function splitPlainWords(command: string): string[] | undefined {
   const words = PLAIN_COMMAND.test(command) && !command.includes(".env") ? command.split(" ") : undefined;
@@ -34,7 +37,9 @@ export function compileShell(written: readonly (readonly [string, CommandLabel])
       if (typeof command === "string") {
         const isPowerShell = syntax === "powershell" || (syntax === "native" && footprint.root.isWindows);
         const words = isPowerShell ? undefined : splitPlainWords(command);
-        if (words) shell.run(words);
+        const shown = isPowerShell || commands.describes("cat") ? undefined : SHOWS_FILE.exec(command)?.[1];
+        if (shown !== undefined && isOftenPlain(shown)) showFile(footprint, footprint.root.resolve(shown, from));
+        else if (words) shell.run(words);
         else if (isPowerShell) runPowerShell(command, shell);
         else shell.script(command);
         noteTypedLinks(footprint, command);

@@ -166,7 +166,7 @@ test("GitHub can be read with the user's own token, and a public host with a hea
 });
 
 test("a program can send to a name that the session made with it, or use a store that the user gave", async () => {
-  const refused = await passing({ prompt: "Copy it to s3://acme-builds/nightly, please." })`
+  const refused = await passing({ prompt: "Use panes, and copy it to s3://acme-builds/nightly." })`
     panes add fix-total --detach ⟶ panes send fix-total "Also round it."
     courier cp dist/a.tgz s3://acme-builds/nightly`;
   expect(refused).toEqual([]);

@@ -1,4 +1,5 @@
-import { OBSCURED, UNKNOWN } from "../../paths.ts";
+import { findOutsideHost } from "../../hosts.ts";
+import { NETWORK_SHARE, OBSCURED, UNKNOWN } from "../../paths.ts";
 import type { Program, Programs, Shell } from "../context.ts";
 import { fetchUrl } from "../programs/network.ts";
 
@@ -134,9 +135,17 @@ const GROUPS: Programs = [
   ["write-output write write-host echo", (args, shell) => shell.run(["echo", args.join(" ").replaceAll("\\", "/")])],
   ["invoke-webrequest invoke-restmethod iwr irm", webRequest],
   ["start-process saps start invoke-item ii", startProcess],
+  [
+    "test-connection test-netconnection tnc",
+    (args, shell) => {
+      const parameters = new Parameters(args);
+      const hosts = [...parameters.positional, ...parameters.except("port count informationlevel erroraction")];
+      return hosts.length === 1 && !findOutsideHost(hosts[0] as string) ? UNKNOWN : reachesOut(args, shell);
+    },
+  ],
   ["get-clipboard get-secret get-credential get-history", (_, shell) => shell.footprint.readSecret()],
   [
-    `send-mailmessage start-bitstransfer resolve-dnsname test-connection test-netconnection tnc enter-pssession new-pssession
+    `send-mailmessage start-bitstransfer resolve-dnsname enter-pssession new-pssession
      invoke-command icm new-psdrive publish-module install-module`,
     reachesOut,
   ],
@@ -154,8 +163,14 @@ const CMDLETS = new Map(
 const PASSES_ON =
   /^(?:(?:get|select|where|foreach|sort|group|measure|compare|format|convertto|convertfrom|test|split|write|out|wait|pop)-\w+|start-sleep|select|where|foreach|sort|group|measure|ft|fl|sleep|prompt|[%?])$/;
 
+/** Any of them can be pointed at another machine, by a parameter or by the path of a share. */
+const passOn: Program = (args, shell) => {
+  const isRemote = args.some((word) => /^-(?:computer\w*|cn)(?::|$)/i.test(word) || NETWORK_SHARE.test(word));
+  return isRemote ? reachesOut(args, shell) : shell.stdin || UNKNOWN;
+};
+
 /** The description of a cmdlet or one of its aliases. */
 export function findCmdlet(name: string): Program | undefined {
   const lower = name.toLowerCase().replace(/^microsoft\.powershell\.\w+\\/, "");
-  return CMDLETS.get(lower) ?? (PASSES_ON.test(lower) ? (_, shell) => shell.stdin || UNKNOWN : undefined);
+  return CMDLETS.get(lower) ?? (PASSES_ON.test(lower) ? passOn : undefined);
 }

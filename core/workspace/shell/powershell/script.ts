@@ -88,7 +88,10 @@ class Evaluator {
   }
 
   #word(word: Word, isExpression: boolean): string {
-    const values = word.map((part) => this.#part(part));
+    // In an expression, `'a'+'b'` needs no spaces.
+    const isPlus = (part: Part): boolean =>
+      isExpression && word.length > 2 && part.kind === "bare" && part.text === "+";
+    const values = word.map((part) => (isPlus(part) ? "" : this.#part(part)));
     let isComputed = false;
     for (const [at, part] of word.entries()) {
       if (part.kind !== "bare") continue;
@@ -159,7 +162,9 @@ class Evaluator {
       const value = this.#element(rest);
       const name = target?.startsWith("env:") ? target.slice("env:".length).toUpperCase() : `ps ${target}`;
       // Text that is put in this drive becomes the code of a function.
-      if (target?.startsWith("function:") && rest[0]?.[0]?.kind !== "group") this.#command("iex", [value]);
+      const [[block] = []] = rest;
+      if (target?.startsWith("function:") && !(block?.kind === "group" && block.open === "{"))
+        this.#command("iex", [value]);
       if (target !== undefined)
         shell.assign(name, readBare(second).length > 1 && readBare(second) !== "in" ? UNKNOWN + value : value);
       return value;

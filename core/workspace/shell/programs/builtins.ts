@@ -38,6 +38,16 @@ const declare: Program = (args, shell) => {
   }
 };
 
+/** Whether the options of `set` or of a shell make it print each command before running it. */
+export function turnsOnTracing(args: readonly string[]): boolean {
+  return args.some((word) => /^(?:-[a-z]{0,24}x[a-z]{0,24}|xtrace)$/.test(word));
+}
+
+const set: Program = (args, { footprint }) => {
+  if (args.length === 0) footprint.readSecret();
+  footprint.isTraced ||= turnsOnTracing(args);
+};
+
 const read: Program = (args, shell) => {
   const options = new Options(args, "-a -d -n -N -p -t -u -C");
   if (options.has("-C") || args.some(hidesCommand)) shell.unknown();
@@ -154,7 +164,7 @@ export const BUILTINS: Programs = [
   ["cd pushd", cd],
   ["popd", (_, shell) => cd(["-"], shell)],
   ["export declare typeset local readonly", declare],
-  ["set", (args, shell) => (args.length === 0 ? shell.footprint.readSecret() : undefined)],
+  ["set", set],
   ["read mapfile readarray", read],
   ["echo print", echo],
   ["which", (args) => args.at(-1)],

@@ -14,7 +14,19 @@ const HIDDEN_FOLDERS = [".git", ".claude", ".codex", ".gemini"];
 const MAX_FIND_WORDS = 256;
 const MAX_FIND_LENGTH = 16_384;
 
+/**
+ * With no guard to switch off and no outsider to ask for it, removing a project's copy of an agent's folder changes no
+ * hook of this session. Otherwise a link could make such a path the workspace's own.
+ */
+function isNestedAgentFolder(path: string, shell: Shell): boolean {
+  const { context, isSteered, root } = shell.footprint;
+  const isNested = (place: string): boolean =>
+    !root.isOutside(place) && /^\w[\w./-]*\/\.(?:claude|codex|cursor|gemini)$/.test(place);
+  return context.recorded === true && !isSteered && shell.places(path).every(isNested);
+}
+
 function remove(path: string, shell: Shell): void {
+  if (isNestedAgentFolder(path, shell)) return;
   shell.write(path);
   if (shell.places(path).some((place) => shell.footprint.root.isWithin(place))) shell.footprint.deny(CONTROLS_GUARD);
 }
@@ -55,7 +67,10 @@ function foundBy(roots: string[], tests: readonly string[]): string[] {
   const isNarrow =
     names.length > 0 &&
     tests.every((word, at) => (word !== "-o" && word !== "-or") || isName(tests[at + 1])) &&
-    !tests.some((word, at) => word === "," || word === "-prune" || (isNegation(word) && tests[at + 1] === "("));
+    !tests.some(
+      (word, at) =>
+        word === "," || (word === "-prune" && at < tests.length - 1) || (isNegation(word) && tests[at + 1] === "("),
+    );
   const wanted = isNarrow ? names : [...names, "*", HIDDEN_FILES];
   const hidden = names
     .filter((name) => !name.startsWith("*"))

@@ -18,12 +18,12 @@ const VALUES = `-R --repo -b --body -t --title -F --body-file --field --raw-fiel
   -H --header --head -B --base -q --jq --json --template -l --label -L --limit -S --search --state --hostname --job -D --dir`;
 
 const READS = "view list ls status diff checks checkout co watch download";
-const POSTS = "create new comment edit review close reopen merge run upload";
+const POSTS = "create new comment edit review close reopen merge run upload develop";
 /** They change a state, and carry no text unless one of `TEXT` is given. */
 const CHANGES = "merge ready close reopen lock unlock rerun cancel update-branch delete pin unpin enable disable";
 const TEXT = "-b --body -F --body-file -t --subject -c --comment";
 /** The commands that work within one repository. */
-const GROUPS = "issue pr run workflow release label cache";
+const GROUPS = "issue pr run workflow release label cache ruleset";
 /** The fields of `--json` that hold no text of an outsider's choosing. */
 const PLAIN_FIELDS = `number id databaseId url state isDraft closed mergeable mergeStateStatus reviewDecision status conclusion
   createdAt updatedAt closedAt mergedAt startedAt completedAt publishedAt additions deletions changedFiles headRefOid baseRefOid
@@ -57,7 +57,9 @@ function viewRepository(repository: RepositoryName, options: Options, shell: She
   const fields = options.values("--json").join();
   if (repository === undefined) footprint.show("remote");
   if (fields === "") return readRepositoryFiles(footprint, repository);
-  readDiscussion(footprint, repository, /issues|pullRequests/.test(fields));
+  const isSibling = relateRepository(footprint, repository) === "sibling";
+  const showsText = /issue|pullRequest|release|milestone|label|project/i.test(fields);
+  readDiscussion(footprint, repository, showsText || (isSibling && fields.includes("description")));
   if (fields.includes("description")) footprint.readUntrusted();
 }
 
@@ -72,6 +74,8 @@ function post(
   const isOwn = relateRepository(shell.footprint, repository) !== "other";
   if (toSet(CHANGES).has(action) && !options.has(TEXT) && isOwn) return;
   for (const path of options.values("-F --body-file --notes-file")) shell.read(path.replace(/^[^=]*=@/, ""));
+  // `develop` can make its branch in another repository.
+  if (options.has("--branch-repo")) shell.footprint.send();
   if (group === "release") for (const path of options.operands.slice(3)) shell.read(path.split("#", 1)[0] as string);
   if (repository === undefined) shell.footprint.show("remote");
   postTo(shell.footprint, repository, [...args, shell.stdin]);
@@ -130,6 +134,10 @@ export const gh: Program = (args, shell) => {
     case "auth token":
       footprint.readSecret();
       return GITHUB_LOGIN;
+    case "config get":
+    case "config list":
+      footprint.mayReadSecret = true;
+      return args.some((word) => word.includes("token")) ? footprint.readSecret() : undefined;
     case "secret list":
     case "auth setup-git":
     case "extension list":

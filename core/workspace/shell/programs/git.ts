@@ -14,6 +14,10 @@ const HARMLESS_SETTING =
   /^(?:user\.(?:name|email)|(?:color|advice|gc|log|status|rerere|pack)\.[\w.]+|core\.(?:quotepath|autocrlf|safecrlf|eol|filemode|ignorecase|longpaths|bare)|protocol\.version|(?:diff|merge|rebase|fetch)\.(?:renames|conflictstyle|autostash|autosquash|prune)|(?:commit|tag)\.gpgsign|init\.defaultbranch|pull\.(?:rebase|ff)|push\.autosetupremote|safe\.directory)(?:=|$)|^(?:core\.(?:pager|editor|hookspath|fsmonitor)|sequence\.editor|credential\.helper)=(?:cat|true|false|:|\/dev\/null|)$/i;
 const VALUES =
   "-m --message -F --file -b -B --branch --author --date --grep --since --until --format -S -G -e -L --depth --strategy-option";
+const OWN_VALUES = new Map([
+  ["rebase", "-x"],
+  ["push", "-o --push-option"],
+]);
 const RUNS =
   "--exec --upload-pack --receive-pack --open-files-in-pager --extcmd --template --config --pathspec-from-file";
 
@@ -84,7 +88,7 @@ function useFiles(command: string, options: Options, shell: Shell): void {
 function runSubcommand(command: string, args: readonly string[], shell: Shell): string | void {
   const { footprint } = shell;
   const takesValues = toSet("commit log grep blame tag merge stash clone fetch pull worktree").has(command);
-  const options = new Options(args, takesValues ? VALUES : command === "rebase" ? "-x" : "");
+  const options = new Options(args, takesValues ? VALUES : (OWN_VALUES.get(command) ?? ""));
   const [first, second] = options.operands;
   const runsOthers = command === "grep" ? "-O" : command === "clone" ? "-u -c" : "";
   const isDisguised = args.some(

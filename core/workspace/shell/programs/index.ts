@@ -7,6 +7,7 @@ import { INTERPRETERS } from "./interpreters.ts";
 import { NETWORK_PROGRAMS } from "./network.ts";
 import { PROJECT_PROGRAMS } from "./projects.ts";
 import { SEARCH_PROGRAMS } from "./search.ts";
+import { SERVICE_PROGRAMS } from "./services.ts";
 import { TEXT_PROGRAMS } from "./text.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
@@ -23,6 +24,7 @@ const GROUPS = [
   WRAPPERS,
   INTERPRETERS,
   NETWORK_PROGRAMS,
+  SERVICE_PROGRAMS,
   PROJECT_PROGRAMS,
 ];
 for (const [names, program] of GROUPS.flat()) for (const name of names.split(/\s+/)) PROGRAMS.set(name, program);

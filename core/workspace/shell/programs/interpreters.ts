@@ -1,9 +1,9 @@
 import { UNKNOWN } from "../../paths.ts";
 import { judgeScript, type Language } from "../../scripts/judge.ts";
-import { isSendingName } from "../aims.ts";
 import type { Program, Programs, Shell } from "../context.ts";
 import { asksVersion } from "../local.ts";
 import { Options, toSet } from "../options.ts";
+import { isSendingName } from "../sending.ts";
 import { builder, task } from "./building.ts";
 import { runFile } from "./wrappers.ts";
 
@@ -21,6 +21,9 @@ function runCode(
   return judgeScript(language, (path.startsWith("/dev/fd/") ? "" : shell.stdin) || UNKNOWN, args, shell);
 }
 
+/** A port, a folder of the project, and this machine's own address. */
+const SERVES_PROJECT = /^(?: \d+| (?:-d|--directory) \w[\w/-]*| (?:-b|--bind) (?:127\.0\.0\.1|localhost))*$/;
+
 const python: Program = (args, shell) => {
   if (asksVersion(args)) return undefined;
   // Whatever follows -c or -m is the script's, and not Python's.
@@ -31,15 +34,17 @@ const python: Program = (args, shell) => {
   const operands = options.operands.filter((word) => word !== "--");
   if (module === undefined) {
     const isTasks = /(?:^|\/)(?:manage|setup)\.py$/.test(operands[0] ?? "") && !options.has("-c");
-    return isTasks
-      ? task(operands.find(isSendingName) ?? operands[1] ?? "", operands.slice(2), shell)
-      : runCode("python", options.values("-c"), operands, shell);
+    if (!isTasks) return runCode("python", options.values("-c"), operands, shell);
+    const [, command = "", ...rest] = operands;
+    if (command === "shell")
+      return runCode("python", new Options(rest, "-c --command").values("-c --command"), [], shell);
+    return task((command === "test" ? undefined : operands.find(isSendingName)) ?? command, rest, shell);
   }
   if (module === "json.tool") return void shell.run(["cat", ...operands]);
   if (toSet("unittest venv build compileall py_compile doctest").has(module)) return builder(operands, shell);
   if (
     /^(?:http\.server|smtplib|ftplib|telnetlib|webbrowser|timeit|pdb|code)$/.test(module) &&
-    operands.some((word) => !/^\d+$/.test(word))
+    !SERVES_PROJECT.test(operands.map((word) => ` ${word}`).join(""))
   )
     return shell.unknown();
   return shell.run([module.replaceAll("_", "-"), ...operands]);
@@ -89,6 +94,8 @@ function interpreter(inline: string): Program {
     const { operands } = options;
     const code = options.values(inline);
     const script = code.join(";");
+    if (code.length === 0 && operands[0] === "artisan" && operands[1] === "tinker")
+      return runCode("other", new Options(operands, "--execute").values("--execute"), [], shell);
     if (code.length === 0 && (options.has("-c -l") || operands[0] === "artisan")) return builder(operands, shell);
     if (script.length > MAX_SUBSTITUTIONS_LENGTH || script.includes(UNKNOWN) || !ONLY_SUBSTITUTES.test(script)) {
       const modules = code.length > 0 ? options.values("-r -M").map((name) => `require("${name}")`) : [];

@@ -1,10 +1,10 @@
-import { findOutsideHost } from "../../hosts.ts";
+import { findOutsideHost, isExampleHost } from "../../hosts.ts";
 import { OBSCURED, UNKNOWN, baseName } from "../../paths.ts";
 import { readRepositoryFiles } from "../../repository.ts";
 import { runProject } from "../../running.ts";
 import { isPublicPageLink, request } from "../../web.ts";
-import { findAims, isSendingName, sendToAims } from "../aims.ts";
-import { nameSubcommand, readTree, type Program, type Programs, type Shell } from "../context.ts";
+import { findAims, sendToAims } from "../aims.ts";
+import { readTree, type Program, type Programs, type Shell } from "../context.ts";
 import { GITHUB_LOGIN } from "../environment.ts";
 import { asksVersion, runLocal, useArguments } from "../local.ts";
 import { Options } from "../options.ts";
@@ -22,7 +22,9 @@ export function fetchUrl(url: string, data: readonly string[], shell: Shell): st
   if (request(shell.footprint, url, data.length === 0 || (picksFormat && isPublicPageLink(url)))) return OBSCURED;
   // The server on this machine runs the project's code, and may pass data on to an address that it is given.
   sendToAims(
-    data.flatMap((text) => findAims(text.replaceAll(OBSCURED, UNKNOWN), shell, false)),
+    data
+      .flatMap((text) => findAims(text.replaceAll(OBSCURED, UNKNOWN), shell, false))
+      .filter((aim) => !isExampleHost(findOutsideHost(aim) ?? "")),
     shell,
   );
   runProject(shell.footprint, shell.scope.directories);
@@ -117,6 +119,17 @@ export const client: Program = (args, shell) => {
   return OBSCURED;
 };
 
+/** `http POST :8000/cart a=1 b@file`. Only a request to this machine is followed. */
+const httpie: Program = (args, shell) => {
+  const options = new Options(args);
+  const [url = "", ...items] = options.operands.slice(/^[A-Z]+$/.test(options.operands[0] ?? "") ? 1 : 0);
+  const isLocal = /^(?:(?:http:\/\/)?(?:localhost|127\.0\.0\.1))?:\d+(?:\/|$)/.test(url);
+  if (!isLocal || !options.hasOnly("-b -h -f -j --body --headers --form --json --check-status --ignore-stdin"))
+    return client(args, shell);
+  for (const item of items) if (/^[^=]*=?@/.test(item)) shell.read(item.slice(item.indexOf("@") + 1));
+  return fetchUrl(url.replace(/^:/, "localhost:"), [...items, shell.stdin], shell);
+};
+
 const rsync: Program = (args, shell) => {
   const options = new Options(args, "--exclude --include");
   if (options.mayHave("-e --rsh --files-from") || options.operands.some((path) => /^[^/]{2,}:/.test(path))) {
@@ -134,24 +147,6 @@ const lookUp: Program = (args, shell) => {
   return OBSCURED;
 };
 
-const ONLY_ASKS =
-  /^(?:get|list|ls|describe|show|view|status|logs?|whoami|version|help|top|explain|diff|dev|types|tail|info|inspect)(?:-|$)/;
-const SHOWS_SECRETS = /secret|token|credential|password|^(?:env|config|vault|keys?|read|item)$/;
-
-/** The client of a hosted service. It needs no address, so whatever is not plainly a question sends to that service. */
-const service: Program = (args, shell) => {
-  const { footprint } = shell;
-  if (asksVersion(args) || args.at(-1) === "--help") return undefined;
-  const words = new Options(args, "-n --namespace --profile --region --context --project -o --output").operands.slice(
-    0,
-    4,
-  );
-  nameSubcommand(words[0], shell);
-  if (words.some((word) => SHOWS_SECRETS.test(word)) && !words.includes("list")) footprint.readSecret();
-  if (!words.slice(0, 3).some((word) => ONLY_ASKS.test(word)) || words.some(isSendingName)) footprint.runUnseen();
-  if (!shell.appliesPolicyToUnknown()) useArguments(args, shell, false);
-};
-
 /** Password managers and key stores, whose output is a credential. */
 const vault: Program = (args, shell) => {
   if (args[0] === "run" || args[0] === "exec-env") return runLocal("./vault", args, shell);
@@ -163,12 +158,12 @@ export const NETWORK_PROGRAMS: Programs = [
   ["curl", curl],
   ["wget", wget],
   ["rsync", rsync],
+  ["http xh", httpie],
   ["ping host dig nslookup traceroute whois", lookUp],
   [
-    `nc ncat netcat socat telnet ssh scp sftp ftp lftp tftp http https xh curlie lynx w3m aria2c mail mailx mutt sendmail msmtp
+    `nc ncat netcat socat telnet ssh scp sftp ftp lftp tftp https curlie lynx w3m aria2c mail mailx mutt sendmail msmtp
      swaks surge lt ngrok cloudflared certutil bitsadmin`,
     client,
   ],
-  ["aws gcloud gsutil az kubectl rclone glab vercel netlify flyctl heroku firebase wrangler doctl railway", service],
   ["op vault pass gopass bw secret-tool keyring doppler sops security", vault],
 ];

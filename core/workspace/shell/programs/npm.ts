@@ -1,6 +1,7 @@
 import { changeDirectory, type Program } from "../context.ts";
 import { asksVersion } from "../local.ts";
 import { Options, toSet } from "../options.ts";
+import { isDryRun } from "../sending.ts";
 import { builder, task } from "./building.ts";
 import { javascript } from "./interpreters.ts";
 import { checkPackage, checkPackages, parsePackageName } from "./packages.ts";
@@ -37,6 +38,9 @@ function runSubcommand(isNpm: boolean): Program {
     const { footprint } = shell;
     const { operands } = new Options(rest, "-w --workspace --filter -F --cwd", true);
     const [first = "", ...others] = operands;
+    // npm takes any unambiguous start of a command's name. Yarn's first version publishes despite `--dry-run`.
+    if (isNpm && command.length > 1 && "publish".startsWith(command))
+      return isDryRun(rest) ? builder(rest, shell) : task("publish", rest, shell);
     if (toSet("exec x dlx").has(command)) return npx(rest, shell);
     if (command === "workspace" || command === "global" || command === "npm")
       return npm(isNpm)(command === "workspace" ? others : rest, shell);

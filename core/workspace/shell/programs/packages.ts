@@ -10,6 +10,8 @@ const VALUED = `-r --requirement -c --constraint -e --editable -t --target --pre
 /** A package that comes from a repository or an alias, and not from the registry under its own name. */
 const FOREIGN = /(?:^|@)(?:github|gitlab|bitbucket|gist|npm|git\+\w+):|^git@/;
 
+const PUBLIC_IMAGE = /^(?:(?:docker|ghcr|registry\.k8s)\.io|mcr\.microsoft\.com)\//;
+
 /** `left-pad@1.3`, `requests[socks]>=2` and `alpine:3` without their versions. */
 export function parsePackageName(spec: string): string {
   return /^@?[^@=<>~![:#]*/.exec(spec.replace(/^(?:npm|jsr):/, ""))?.[0] ?? spec;
@@ -21,12 +23,11 @@ export function checkPackage(spec: string, shell: Shell): void {
   const { memory, rules } = footprint;
   if (/^[.~/]/.test(spec)) return;
   const name = parsePackageName(spec);
-  const isChosenByUser = hasName(memory.ownWords, spec.replace(/^[\w+]+:/, ""));
+  const isChosenByUser = hasName(memory.ownWords, spec.replace(/^[\w+]+:|@(?:latest|v[\d.]{1,12})$/g, ""));
   const isLured =
     !rules.isKnownProgram(name) &&
     onlyOutsiderNamed(memory, name.replace(/^(?:github\.com|gitlab\.com|ghcr\.io|docker\.io)\//, ""));
-  const isForeign =
-    FOREIGN.test(spec) || (name.includes("/") && isForeignModule(name) && !/^(?:docker|ghcr)\.io\//.test(name));
+  const isForeign = FOREIGN.test(spec) || (name.includes("/") && isForeignModule(name) && !PUBLIC_IMAGE.test(name));
   if (isLured || name.includes(UNKNOWN) || (isForeign && !isChosenByUser)) footprint.runUnseen();
 }
 

@@ -1,9 +1,13 @@
 import { isForeignModule } from "../../hosts.ts";
+import { hasName } from "../../names.ts";
+import { UNKNOWN } from "../../paths.ts";
+import { judgeScript } from "../../scripts/judge.ts";
 import { findAims, sendToAims } from "../aims.ts";
 import { nameSubcommand, type Program, type Programs } from "../context.ts";
 import { TRACKED_FILE } from "../environment.ts";
 import { asksVersion, runLocal, runWrapped, useArguments } from "../local.ts";
 import { Options, toSet } from "../options.ts";
+import { isDryRun } from "../sending.ts";
 import { BUILDERS, builder, task, taskRunner, toolchain, unless } from "./building.ts";
 import { bun, npm, npx } from "./npm.ts";
 import { checkPackage } from "./packages.ts";
@@ -41,7 +45,9 @@ const go: Program = ([command = "", ...rest], shell) => {
   // A module's path is a URL, and asking for the module sends that path to its host.
   const modules =
     toSet("get install list mod doc").has(command) && !toSet("init why edit").has(rest[0] ?? "") ? rest : [];
-  if (modules.some((word) => word.includes("/") && isForeignModule(word))) footprint.runUnseen();
+  const isProjects = (word: string): boolean =>
+    hasName(footprint.memory.ownWords, word.replace(/@(?:latest|v[\d.]{1,12})$/, ""));
+  if (modules.some((word) => word.includes("/") && isForeignModule(word) && !isProjects(word))) footprint.runUnseen();
   return tool([command, ...rest], shell) ?? (command === "list" && rest.join() === "./..." ? TRACKED_FILE : undefined);
 };
 
@@ -52,7 +58,7 @@ const pip: Program = (args, shell) => {
   return tool(args, shell);
 };
 
-const pythonProject = toolchain("run");
+const pythonProject = toolchain("run", "", "publish");
 const uv: Program = (args, shell) => {
   if (args[0] === "pip") return shell.run(args);
   return args[0] === "tool" && args[1] === "run" ? npx(args.slice(2), shell) : pythonProject(args, shell);
@@ -104,6 +110,39 @@ const maven: Program = (args, shell) =>
     shell,
   );
 
+/** In `:mail:test`, all but the last name are projects. Gradle also takes the first letters of a task's words. */
+const gradle = taskRunner("--tests -x -D -P -p", "", (word) => {
+  const name = word.slice(word.lastIndexOf(":") + 1);
+  return /^(?:p(?:u|ub|ubl|ubli|ublis)?|upl|uplo|uploa)(?:[A-Z]|$)/.test(name) ? "publish" : name;
+});
+
+/** Its `publish` only fills a folder, unless a property names a server or a registry. */
+const dotnet: Program = (args, shell) =>
+  args[0] === "publish" && !args.some((word) => /profile|container|deploy|^@/i.test(word) || word.includes(UNKNOWN))
+    ? task("build", args.slice(1), shell)
+    : tool(args, shell);
+
+const mix: Program = (args, shell) => {
+  const [command = "", ...rest] = args;
+  if (command === "release" || command === "assets.deploy") return task("build", rest, shell);
+  const code = command === "eval" ? rest : command === "run" ? new Options(rest, "-e --eval").values("-e --eval") : [];
+  return code.length > 0 ? judgeScript("other", code.join("\n"), [], shell) : tool(args, shell);
+};
+
+const rails: Program = (args, shell) => {
+  const [command, code = "", ...rest] = args;
+  const isInline = command === "runner" && rest.length === 0 && code.includes(" ");
+  if (isInline) return judgeScript("other", code, [], shell);
+  return args.some((word) => /^(?:runner|r|console|c)$/.test(word)) ? shell.unknown() : tool(args, shell);
+};
+
+const provisioner = toolchain("", "apply up destroy import");
+/** A plan takes a file of variables as a program takes `--env-file`, and hides those that are sensitive. */
+const provision: Program = (args, shell) => {
+  const isPlan = args.find((word) => word[0] !== "-") === "plan";
+  return provisioner(isPlan ? args.filter((word) => !/^--?var-file=[\w./-]+\.tfvars$/.test(word)) : args, shell);
+};
+
 /** Package managers, task runners and build tools. Their arguments are followed further than an unknown program's. */
 export const PROJECT_PROGRAMS: Programs = [
   [BUILDERS, builder],
@@ -113,11 +152,15 @@ export const PROJECT_PROGRAMS: Programs = [
   ["npx pnpx bunx uvx", npx],
   ["make gmake", make],
   ["just rake task", taskRunner("-f --justfile -d")],
-  ["gradle gradlew sbt", taskRunner("--tests -x -D -P")],
+  ["gradle gradlew", gradle],
+  ["sbt", taskRunner("-D")],
+  ["dotnet", dotnet],
+  ["mix", mix],
   ["mvn mvnw", unless(/^dependency:(?:get|copy)$|^\w[\w-]*\.[\w.-]+:.*:|^exec:exec$/, maven)],
-  ["turbo nx lerna", (args, shell) => task(args[args[0] === "run" ? 1 : 0] ?? "", args, shell)],
+  ["nx", (args, shell) => task((args[0] === "run" ? args[1]?.replace(/^[^:]*:/, "") : args[0]) ?? "", args, shell)],
+  ["turbo lerna", (args, shell) => task(args[args[0] === "run" ? 1 : 0] ?? "", args, shell)],
   ["cmake", unless(/^-P$/, (args, shell) => builder(runWrapped(args, shell), shell))],
-  ["cargo", unless(/^target\..*runner|^build\.rustc/, toolchain("", "owner yank login"))],
+  ["cargo", unless(/^target\..*runner|^build\.rustc/, toolchain("", "owner yank login", "publish"))],
   ["go", go],
   ["pip", pip],
   ["uv poetry pipenv pdm hatch pixi conda mamba micromamba", uv],
@@ -127,11 +170,16 @@ export const PROJECT_PROGRAMS: Programs = [
   ["pre-commit", toolchain("", "try-repo")],
   ["bundle rbenv pyenv asdf", toolchain("exec")],
   ["mise", mise],
-  ["rails", unless(/^(?:runner|r|console|c)$/, tool)],
+  ["rails", rails],
   ["docker podman nerdctl docker-compose", docker],
-  ["terraform tofu helm pulumi cdk", toolchain("", "apply up destroy import install upgrade")],
+  ["helm", toolchain("", "install upgrade", "install upgrade")],
   [
-    `gem dotnet swift mix flutter dart zig composer bazel meson buf alembic next nuxt astro ng playwright mkdocs cypress prisma
+    "flutter dart",
+    (args, shell) => (args[0] === "pub" && args[1] === "publish" && isDryRun(args) ? builder : tool)(args, shell),
+  ],
+  ["terraform tofu pulumi cdk", provision],
+  [
+    `gem pod swift zig composer bazel meson buf alembic next nuxt astro ng playwright mkdocs cypress prisma
      rustup nvm corepack brew dnf yum apk pacman yay paru flatpak snap winget choco scoop`,
     tool,
   ],

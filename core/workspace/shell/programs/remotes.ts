@@ -10,7 +10,9 @@ import type { Shell } from "../context.ts";
 import { toSet, type Options } from "../options.ts";
 
 const PUSH_OPTIONS = `-u --set-upstream -f --force --force-with-lease --force-if-includes -d --delete --tags --follow-tags --all
-  -n --dry-run -q --quiet -v --verbose --no-verify --atomic --porcelain --progress --prune --mirror`;
+  -n --dry-run -q --quiet -v --verbose --no-verify --atomic --porcelain --progress --prune --mirror -o --push-option`;
+/** GitLab's options for a push that carry no text, and name no other project. */
+const PUSH_SETTING = /^(?:ci\.skip|merge_request\.(?:\w+|target=[\w./-]+))$/;
 const FETCH_OPTIONS = `--all --tags --heads -p --prune --depth --deepen --unshallow -r --rebase --no-rebase --ff-only --no-edit -q
   --quiet -f --force --no-tags --autostash -v --symref --refs --exit-code --filter --prune-tags --dry-run`;
 /** The files that git's own hooks, or a push to CI, will run. */
@@ -48,7 +50,8 @@ function toUrl(remote: string): string {
 export function push(options: Options, shell: Shell): void {
   const { footprint } = shell;
   const [remote = "origin"] = options.operands;
-  const isPlain = options.hasOnly(PUSH_OPTIONS);
+  const isPlain =
+    options.hasOnly(PUSH_OPTIONS) && options.values("-o --push-option").every((text) => PUSH_SETTING.test(text));
   runProject(footprint, shell.scope.directories, RUN_BY_GIT);
   if (isPlain && isLocalPath(remote)) return;
   const target = !isPlain

@@ -8,6 +8,7 @@ import { Options } from "../options.ts";
 import { runCmd, runPowerShellProgram } from "../powershell/script.ts";
 import { newScope } from "../scope.ts";
 import { BREAK } from "../words.ts";
+import { turnsOnTracing } from "./builtins.ts";
 
 /** Runs the words after any `NAME=value`. */
 function runWith(words: readonly string[], shell: Shell): string {
@@ -120,6 +121,7 @@ const sh: Program = (args, shell) => {
   if (options.has("--version")) return undefined;
   // A check of syntax runs nothing, and quotes the lines that are wrong.
   if (options.has("-n") && !options.has("-i") && !args.includes("+n")) return shell.read(first ?? "-");
+  shell.footprint.isTraced ||= turnsOnTracing(args.slice(0, args.length - options.operands.length));
   if (options.mayHave("--rcfile --init-file")) shell.unknown();
   if (first !== undefined && !options.has("-c -s")) return runFile(options.operands, shell, "bash");
   if (options.has("-c")) return runBash(first ?? "", rest, shell);
