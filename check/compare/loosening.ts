@@ -1,5 +1,6 @@
 import { parse } from "yaml";
 import { LEGS, isObject, isStricter, type JsonObject, type PolicyFile, type Verdict } from "../../core/index.ts";
+import { fixLineEnds } from "../../core/policy-file/parse.ts";
 import { canonicalJson } from "../../core/json.ts";
 import { ARGUMENT_KEYS, type Label } from "../../core/labels/label.ts";
 import type { Settings } from "../../core/policy-file/schema.ts";
@@ -96,7 +97,7 @@ function describePolicies(old: PolicyFile, now: PolicyFile): string[] {
 function readWritten<Key extends keyof Settings>(file: PolicyFile, key: Key): NonNullable<Settings[Key]>[] {
   // A file comes before those that it extends, and wins over them.
   return [...file.sources.values()].reverse().flatMap((text) => {
-    const value = (parse(text, { merge: true }) as Settings | null)?.[key];
+    const value = (parse(fixLineEnds(text), { merge: true }) as Settings | null)?.[key];
     return value ? [value] : [];
   });
 }

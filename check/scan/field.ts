@@ -2,6 +2,7 @@ import { findNodeAtLocation, parse, parseTree, printParseErrorCode, type ParseEr
 import { TomlError, parse as parseToml } from "smol-toml";
 import { isCollection, isNode, isPair, isScalar, parseDocument } from "yaml";
 import { InputError, isObject, messageOf } from "../../core/index.ts";
+import { fixLineEnds } from "../../core/policy-file/parse.ts";
 
 type Path = readonly (string | number)[];
 
@@ -156,7 +157,7 @@ function readToml(file: string, text: string): Field {
 /** Parses a file by its extension. Throws a `ConfigError` if it does not parse. */
 export function parseConfig(file: string, text: string): Field {
   try {
-    return (/\.ya?ml$/.test(file) ? readYaml : file.endsWith(".toml") ? readToml : readJson)(file, text);
+    return (/\.ya?ml$/.test(file) ? readYaml : file.endsWith(".toml") ? readToml : readJson)(file, fixLineEnds(text));
   } catch (error) {
     if (error instanceof ConfigError) throw error;
     const [cause] = messageOf(error).split("\n");

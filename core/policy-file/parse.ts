@@ -42,6 +42,11 @@ const SYNTAX_FIXES: Record<string, string> = {
   MULTIPLE_DOCS: 'Remove the "---" line.',
 };
 
+/** YAML ends a line at a lone CR, but its library does not, and would take a whole file for its first comment. */
+export function fixLineEnds(text: string): string {
+  return text.replaceAll(/\r(?!\n)/g, "\n");
+}
+
 function findOffset(document: Document, { path, inKey }: Mistake): number {
   let node: unknown = document.contents;
   let offset = 0;
@@ -82,7 +87,8 @@ export function parseFile<T>(file: string, source: string, schema: z.ZodMiniType
     throw new PolicyError(file, [{ line: 1, col: 1, message: "this is not UTF-8 text. Save it as UTF-8." }]);
   }
 
-  const document = parseDocument(source.replace(/^\ufeff/, "").normalize(), {
+  const text = fixLineEnds(source.replace(/^\ufeff/, "").normalize());
+  const document = parseDocument(text, {
     lineCounter,
     prettyErrors: false,
     merge: true,
@@ -90,7 +96,7 @@ export function parseFile<T>(file: string, source: string, schema: z.ZodMiniType
   });
   const problem = document.errors[0] ?? document.warnings[0];
   if (problem) {
-    const isGlob = /^\s*\*/.test(source.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "");
+    const isGlob = /^\s*\*/.test(text.split("\n")[lineCounter.linePos(problem.pos[0]).line - 1] ?? "");
     const fix =
       (isGlob ? 'Put a name that starts with * in quotes: "*".' : SYNTAX_FIXES[problem.code]) ??
       "Check the indentation, brackets and quotes there.";

@@ -9,6 +9,11 @@ function scan(files, ...args) {
   return { status, stderr, ...JSON.parse(stdout || "{}") };
 }
 
+test("a workflow whose lines end with CR alone is not taken for its first comment", () => {
+  const { findings } = scan({ [WORKFLOW]: `# Triage\n${triageWorkflow()}`.replaceAll("\n", "\r") });
+  expect(findings).toMatchObject([{ file: WORKFLOW, line: 11, severity: "high" }]);
+});
+
 test("a finding points at the line behind each leg, and names the change that removes one", () => {
   const { status, findings } = scan({ [WORKFLOW]: `\ufeff${triageWorkflow().replaceAll("\n", "\r\n")}` });
   expect(status).toBe(1);

@@ -50,6 +50,12 @@ test("a file saved on Windows, in any script and with empty sections, reads like
   expect([session.view.private?.tool, session.view.untrusted]).toEqual(["читать", undefined]);
 });
 
+test("a file whose lines end with CR alone is not taken for its first comment", async () => {
+  const session = await open("# Our policy\rtools:\r  read_doc: { legs: [private] }\r");
+  session.run("read_doc");
+  expect([session.view.private?.tool, session.view.untrusted]).toEqual(["read_doc", undefined]);
+});
+
 test("extends reads each file once, relative to its parent, and the extending file's label wins", async () => {
   const file = await loadFrom({
     "team/trifence.yaml": "extends: [../base.yaml, ./more.yaml]\ntools: { a: { legs: [] } }",
