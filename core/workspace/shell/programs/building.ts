@@ -1,3 +1,4 @@
+import { SEARCH } from "../../effects.ts";
 import { UNKNOWN } from "../../paths.ts";
 import { findAims, sendToAims } from "../aims.ts";
 import { nameSubcommand, type Program, type Shell } from "../context.ts";
@@ -97,6 +98,7 @@ export function toolchain(wraps = "", sends = "", rehearses = ""): Program {
     const [second = ""] = rest;
     if (toSet(INSTALLS).has(command)) checkPackages(rest, shell);
     else if (toSet(INSTALLS).has(second)) checkPackages(rest.slice(1), shell);
+    if (command === "search") shell.footprint.send({ group: SEARCH });
     // Descriptions in a registry are anyone's to write.
     if (toSet("search info index").has(command)) shell.footprint.readUntrusted();
     if (command !== "" && toSet(rehearses).has(command) && isDryRun(rest)) return builder(args, shell);

@@ -1,3 +1,4 @@
+import { SEARCH } from "../../effects.ts";
 import { makeTemporary, noteFile } from "../../file-access.ts";
 import { OBSCURED, UNKNOWN } from "../../paths.ts";
 import {
@@ -114,6 +115,7 @@ export const gh: Program = (args, shell) => {
     const target = operands[0]?.[0] === UNKNOWN && footprint.isSteered ? UNKNOWN : (named ?? findPushTarget(shell));
     return post(group, action, target, options, args, shell);
   }
+  if (group === "search") footprint.send({ group: SEARCH });
   const searchesOne =
     group === "search" &&
     named !== undefined &&

@@ -1,3 +1,4 @@
+import { SEARCH } from "../../effects.ts";
 import { changeDirectory, type Program } from "../context.ts";
 import { asksVersion } from "../local.ts";
 import { Options, toSet } from "../options.ts";
@@ -57,6 +58,7 @@ function runSubcommand(isNpm: boolean): Program {
       return undefined;
     }
     if (toSet(ACCOUNT).has(command) && !/^(?:ls|list|get)/.test(first)) footprint.runUnseen();
+    if (command === "search") footprint.send({ group: SEARCH });
     if (toSet("view info show search").has(command)) footprint.readUntrusted();
     // owner/name is a repository on GitHub, and `npm init x` runs the package create-x.
     if (toSet(ADDS).has(command))
