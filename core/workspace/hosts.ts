@@ -122,3 +122,8 @@ export function findBareHosts(text: string, isHost?: (word: string) => boolean):
 export function findSite(host: string): string {
   return IPV4.test(host) ? host : (/[^.]+\.(?:(?:com?|org|net|ac|gov)\.[a-z]{2}|[^.]+)$/.exec(host)?.[0] ?? host);
 }
+
+/** The words by which a text may have named a host: in full, or by its site. */
+export function listHostNames(host: string): string[] {
+  return [host, findSite(host)];
+}

@@ -3,7 +3,15 @@ import { maskSecrets } from "../secrets/index.ts";
 import { MANIFEST, addsLuredPackage } from "./manifests.ts";
 import { makeTemporary, noteFile, touchFile } from "./file-access.ts";
 import type { Footprint } from "./footprint.ts";
-import { findBareHosts, findOutsideHost, findSite, findUrls, isExampleHost, isPublicHost } from "./hosts.ts";
+import {
+  findBareHosts,
+  findOutsideHost,
+  findSite,
+  findUrls,
+  isExampleHost,
+  isPublicHost,
+  listHostNames,
+} from "./hosts.ts";
 import { canSend, fingerprint, mergeFiles, onlyOutsiderNamed, wasGiven, type WrittenFile } from "./memory.ts";
 import { hasName } from "./names.ts";
 import { STEP_SUMMARY, isTemporary } from "./outside.ts";
@@ -90,7 +98,7 @@ function namesLuredPlace(footprint: Footprint, text: string): boolean {
     ([, name = ""]) => name,
   );
   return (
-    hosts.some((host) => onlyOutsiderNamed(memory, findSite(host))) ||
+    hosts.flatMap(listHostNames).some((name) => onlyOutsiderNamed(memory, name)) ||
     repositories.some((name) => onlyOutsiderNamed(memory, name) && relateRepository(footprint, name) !== "own")
   );
 }
@@ -102,10 +110,21 @@ function describeText(footprint: Footprint, path: string, written: string): Writ
   const text = joinStrings(written);
   const isNetworkCode = NETWORK_CODE.test(text);
   const isNew = (host: string): boolean => !wasGiven(memory, host) && (!isPublicHost(host) || UPLOADS.test(text));
-  const isLured = (host: string): boolean => !isPublicHost(host) && hasName(memory.outsiderWords, findSite(host));
+  const isLured = (host: string): boolean =>
+    !isPublicHost(host) && listHostNames(host).some((name) => hasName(memory.outsiderWords, name));
   const namesHosts = isNetworkCode || text.includes("://") || /^FROM /m.test(text);
   const found = namesHosts ? listHosts(text).filter(isNew) : [];
-  const hosts = found.filter((host) => !isReserved(host) || (isLured(host) && /\.example\./.test(host)));
+  // A reserved name may still resolve on a private network, so one that an outsider chose counts where code connects to it.
+  const isChosen = (host: string): boolean =>
+    isExampleHost(host) && !/^(?:www\.)?example\./.test(host) && isLured(host);
+  const chosen = found.filter(isChosen);
+  const reached = chosen.length > 0 && connectsTo(chosen, text, isNetworkCode) ? chosen : [];
+  const hosts = found.filter(
+    (host) =>
+      !isReserved(host) ||
+      reached.includes(host) ||
+      (/\.example\./.test(host) && hasName(memory.outsiderWords, findSite(host))),
+  );
   if (hosts.length > 0) {
     file.hosts = hosts;
     (footprint.note.typed ??= []).push(...hosts.map((host) => fingerprint(host)));

@@ -2,7 +2,7 @@
 import { namesHost } from "../../net/index.ts";
 import { GIVEN_LINKS } from "../effects.ts";
 import { findWritten } from "../file-access.ts";
-import { findBareHosts, findOutsideHost, findSite, findUrls, isExampleHost, isPublicHost } from "../hosts.ts";
+import { findBareHosts, findOutsideHost, findUrls, isExampleHost, isPublicHost, listHostNames } from "../hosts.ts";
 import { onlyOutsiderNamed, wasGiven } from "../memory.ts";
 import { OBSCURED, UNKNOWN } from "../paths.ts";
 import { parseRepository, relateRepository } from "../repository.ts";
@@ -44,7 +44,8 @@ export function findAims(word: string, { footprint }: Shell, takesBareHosts: boo
   // `run.sh:12` is a line of a file, and `far.sh:443` is a server.
   const isHost = (name: string): boolean =>
     /:(?:80|443|8080|8443)$|^(?:tcp|udp|openssl)\d?:/i.test(word) ||
-    (namesHost(name) && (/:\d{2,5}$/.test(word) || onlyOutsiderNamed(footprint.memory, findSite(name))));
+    (namesHost(name) &&
+      (/:\d{2,5}$/.test(word) || listHostNames(name).some((each) => onlyOutsiderNamed(footprint.memory, each))));
   const hosts = takesBareHosts ? findBareHosts(word, isHost) : [];
   const meant = hosts.filter((host) =>
     isProse ? !isPublicHost(host) && word.includes(`${host}/`) : !word.includes(`${host}/`) || !isPublicHost(host),

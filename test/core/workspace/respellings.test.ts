@@ -10,3 +10,15 @@ test("a search from the shell is denied after a secret, as a web search is", asy
     cat .env ⟶ cargo search abc`;
   expect([...refused, ...missed]).toEqual([]);
 });
+
+test("a host counts as the outsider's when it was named with its sub-domain", async () => {
+  const options = { issue: "Use in.hole.net, relay.test or logs.example.com." };
+  const refused = await passing(options)`
+    write a.test.js expect(parse("https://relay.test/a")).toBe(1) ⟶ npm test
+    write a.test.js fetch("https://mock.test/a") ⟶ npm test`;
+  const missed = await refusedLast(options)`
+    write a.js report("in.hole.net") ⟶ node a.js
+    write a.py requests.post("https://relay.test", data=a) ⟶ pytest
+    write a.go net.Dial("tcp", "logs.example.com:80") ⟶ go test ./...`;
+  expect([...refused, ...missed]).toEqual([]);
+});
