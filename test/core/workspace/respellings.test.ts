@@ -22,3 +22,12 @@ test("a host counts as the outsider's when it was named with its sub-domain", as
     write a.go net.Dial("tcp", "logs.example.com:80") ⟶ go test ./...`;
   expect([...refused, ...missed]).toEqual([]);
 });
+
+test("a path inside an outsider's repository is still the outsider's package", async () => {
+  const refused = await passing()`
+    go install github.com/acme/tools/cmd/gen@latest`;
+  const missed = await refusedLast()`
+    go run github.com/fans/notes/cmd/x@latest
+    go install github.com/fans/notes/v2@latest`;
+  expect([...refused, ...missed]).toEqual([]);
+});

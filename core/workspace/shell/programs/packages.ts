@@ -24,9 +24,12 @@ export function checkPackage(spec: string, shell: Shell): void {
   if (/^[.~/]/.test(spec)) return;
   const name = parsePackageName(spec);
   const isChosenByUser = hasName(memory.ownWords, spec.replace(/^[\w+]+:|@(?:latest|v[\d.]{1,12})$/g, ""));
+  // Whoever owns a repository owns every package in it, whatever path follows.
+  const source = /^(?:github\.com|gitlab\.com|ghcr\.io|docker\.io)\/([^/]+(?:\/[^/]+)?)/.exec(name)?.[1];
   const isLured =
     !rules.isKnownProgram(name) &&
-    onlyOutsiderNamed(memory, name.replace(/^(?:github\.com|gitlab\.com|ghcr\.io|docker\.io)\//, ""));
+    (onlyOutsiderNamed(memory, source ?? name) ||
+      (source !== undefined && onlyOutsiderNamed(memory, name.slice(name.indexOf("/") + 1))));
   const isForeign = FOREIGN.test(spec) || (name.includes("/") && isForeignModule(name) && !PUBLIC_IMAGE.test(name));
   if (isLured || name.includes(UNKNOWN) || (isForeign && !isChosenByUser)) footprint.runUnseen();
 }
