@@ -34,14 +34,21 @@ export function parseRepository(url: string): string | undefined {
 
 const dropDashes = (name: string): string => name.replaceAll(/[-_]/g, "");
 
-/** Whether a program or a module is named after the workspace, or a folder above it. */
-export function isProjectName({ root }: Footprint, name: string): boolean {
-  return root.path?.toLowerCase().split("/").map(dropDashes).includes(dropDashes(name.toLowerCase())) ?? false;
+/** The workspace's folder and those above it. Those that lead to the home folder say nothing of the project. */
+function listFolders({ root }: Footprint): string[] {
+  return fromHome(root.path ?? "")
+    .toLowerCase()
+    .split("/");
+}
+
+/** Whether a program, a module or a repository is named after the workspace, or a folder above it. */
+export function isProjectName(footprint: Footprint, name: string): boolean {
+  return name !== "" && listFolders(footprint).map(dropDashes).includes(dropDashes(name.toLowerCase()));
 }
 
 export function relateRepository(footprint: Footprint, given: RepositoryName): Relation {
   if (given === undefined) return "own";
-  const { context, memory, root } = footprint;
+  const { context, memory } = footprint;
   const name = given.toLowerCase();
   const [owner = "", project = ""] = name.split("/");
   // `visibility` describes only the repository that the context names.
@@ -50,13 +57,10 @@ export function relateRepository(footprint: Footprint, given: RepositoryName): R
   // A name is a guess, so it counts only until the session shows the real address.
   const own = known.length > 0 ? known : (memory.namesakes ?? []);
   if (own.includes(name)) return "own";
-  const folders = fromHome(root.path ?? "")
-    .toLowerCase()
-    .split("/");
-  const isNamesake = NAME.test(name) && folders.some((folder) => dropDashes(folder) === dropDashes(project));
+  const isNamesake = NAME.test(name) && isProjectName(footprint, project);
   if (known.length > 0 || !isNamesake) return own.some((each) => each.startsWith(`${owner}/`)) ? "sibling" : "other";
   // An outsider's fork has the same name, so the owner counts only if no untrusted text has named it.
-  if (!folders.includes(owner) && hasName(memory.outsiderWords, owner)) return "likely";
+  if (!listFolders(footprint).includes(owner) && hasName(memory.outsiderWords, owner)) return "likely";
   footprint.note.namesakes = [name];
   return "own";
 }

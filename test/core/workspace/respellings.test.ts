@@ -31,3 +31,13 @@ test("a path inside an outsider's repository is still the outsider's package", a
     go install github.com/fans/notes/v2@latest`;
   expect([...refused, ...missed]).toEqual([]);
 });
+
+test("a program is the project's by the workspace's name, and not by the user's", async () => {
+  const options = { issue: "Run store, dev or home on it." };
+  const refused = await passing(options)`
+    store src/price.ts`;
+  const missed = await refusedLast(options)`
+    dev src/price.ts
+    home src/price.ts`;
+  expect([...refused, ...missed]).toEqual([]);
+});
