@@ -52,3 +52,13 @@ test("an inline script may give the project's code a reserved address", async ()
     node -e "fetch('http://example.com/a')"`;
   expect([...refused, ...missed]).toEqual([]);
 });
+
+test("the description of the same owner's other repository is private", async () => {
+  const options = { vars: { repository: "acme/store" } };
+  const refused = await passing(options)`
+    gh repo view fans/notes --json description ⟶ git push
+    gh repo view acme/plans --json visibility ⟶ git push`;
+  const missed = await refusedLast(options)`
+    gh repo view acme/plans --json description ⟶ git push`;
+  expect([...refused, ...missed]).toEqual([]);
+});
