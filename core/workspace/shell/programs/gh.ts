@@ -115,7 +115,6 @@ export const gh: Program = (args, shell) => {
     const target = operands[0]?.[0] === UNKNOWN && footprint.isSteered ? UNKNOWN : (named ?? findPushTarget(shell));
     return post(group, action, target, options, args, shell);
   }
-  if (group === "search") footprint.send({ group: SEARCH });
   const searchesOne =
     group === "search" &&
     named !== undefined &&
@@ -146,6 +145,7 @@ export const gh: Program = (args, shell) => {
       return undefined;
   }
   if (group !== "search" && group !== "status" && action !== "list" && action !== "view") return shell.unknown();
+  if (group === "search") footprint.send({ group: SEARCH });
   readRepositoryFiles(footprint, group === "search" ? (named ?? UNKNOWN) : UNKNOWN);
   return OBSCURED;
 };
