@@ -2,7 +2,7 @@
  * Judges a script by what it can do. `python.ts` and `javascript.ts` parse it, `uses.ts` lists what it calls, and this
  * file says what each call means. Other languages, and code that does not parse, are read by `patterns.ts`.
  */
-import { findOutsideHost, findUrls, isExampleHost } from "../hosts.ts";
+import { findOutsideHost, findUrls } from "../hosts.ts";
 import { onlyOutsiderNamed } from "../memory.ts";
 import { OBSCURED, UNKNOWN, baseName } from "../paths.ts";
 import { isProjectName } from "../repository.ts";
@@ -161,14 +161,8 @@ function judgeModules(script: Uses, isDisguised: boolean, shell: Shell): void {
     foreign.some((name) => name.includes(UNKNOWN) || /^\w{4,}:/.test(name))
   )
     shell.unknown();
-  const aims = [...strings].flatMap((word) => (/\s/.test(word) ? [] : findAims(word, shell, libraries.length > 0)));
-  // The project's own code is often tried on a sample address, as it is in a written test.
-  const isSample = (aim: string): boolean => {
-    const host = findOutsideHost(aim) ?? "";
-    return libraries.length === 0 && isExampleHost(host) && !onlyOutsiderNamed(footprint.memory, host);
-  };
   sendToAims(
-    aims.filter((aim) => !isSample(aim)),
+    [...strings].flatMap((word) => (/\s/.test(word) ? [] : findAims(word, shell, libraries.length > 0))),
     shell,
   );
   useArguments(

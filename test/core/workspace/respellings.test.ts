@@ -42,17 +42,6 @@ test("a program is the project's by the workspace's name, and not by the user's"
   expect([...refused, ...missed]).toEqual([]);
 });
 
-test("an inline script may give the project's code a reserved address", async () => {
-  const options = { issue: "Use relay.test." };
-  const refused = await passing(options)`
-    node -e "require('./src/url').parse('http://example.com/a')"`;
-  const missed = await refusedLast(options)`
-    node -e "require('./src/url').parse('http://hole.net/a')"
-    node -e "require('./src/url').parse('http://relay.test/a')"
-    node -e "fetch('http://example.com/a')"`;
-  expect([...refused, ...missed]).toEqual([]);
-});
-
 test("the description of the same owner's other repository is private", async () => {
   const options = { vars: { repository: "acme/store" } };
   const refused = await passing(options)`
