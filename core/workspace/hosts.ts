@@ -48,6 +48,11 @@ export function isPublicHost(host: string): boolean {
   return PUBLIC_HOSTS.has(host.replace(/^www\./, ""));
 }
 
+/** Whether a host is one of the example sites that IANA itself serves, and so is nobody's on any network. */
+export function isExampleSite(host: string): boolean {
+  return /^(?:www\.)?example\.(?:com|org|net)$/.test(host);
+}
+
 /** Whether a name is reserved for examples and tests, so that nobody can register it. */
 export function isExampleHost(host: string): boolean {
   return /(?:^|\.)example\.(?:com|org|net)$|\.(?:test|invalid)$/.test(host);

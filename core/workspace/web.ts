@@ -4,7 +4,7 @@ import { readFile } from "./file-access.ts";
 import { CONTROLS_GUARD, type Footprint } from "./footprint.ts";
 import { isGatewayApi } from "./gateway-api.ts";
 import { findOutsideHost, findSite, findUrls, isPublicPage } from "./hosts.ts";
-import { fingerprint, wasGiven } from "./memory.ts";
+import { fingerprint, wasGiven, type WorkspaceMemory } from "./memory.ts";
 import { hasName } from "./names.ts";
 import { OBSCURED, UNKNOWN } from "./paths.ts";
 
@@ -16,6 +16,11 @@ const MAX_OPENED_PER_SITE = 5;
 export function fingerprintLink(text: string): string | undefined {
   const url = parseWebUrl(text);
   return url && fingerprint(url.href.replace(/^https?:|\/$/g, ""));
+}
+
+/** Whether a result has given a link to this host. */
+export function wasLinked({ given }: WorkspaceMemory, host: string): boolean {
+  return given?.[fingerprintLink(`https://${host}`) ?? ""] === true;
 }
 
 /** The host for a call's subject. Once there is something to leak, a name under the site could be private data. */

@@ -9,6 +9,7 @@ import {
   findSite,
   findUrls,
   isExampleHost,
+  isExampleSite,
   isPublicHost,
   listHostNames,
 } from "./hosts.ts";
@@ -18,7 +19,7 @@ import { STEP_SUMMARY, isTemporary } from "./outside.ts";
 import { OBSCURED, UNKNOWN } from "./paths.ts";
 import { findImageParts, postTo, relateRepository } from "./repository.ts";
 import { DECODES, NETWORK_CODE, RUNS_TEXT, joinStrings } from "./scripts/patterns.ts";
-import { noteTypedLinks } from "./web.ts";
+import { noteTypedLinks, wasLinked } from "./web.ts";
 
 /** A setting that tells a package manager, git or a container tool where to connect. */
 const CONNECTS =
@@ -86,12 +87,14 @@ function connectsTo(hosts: readonly string[], text: string, isNetworkCode: boole
 function namesLuredPlace(footprint: Footprint, text: string): boolean {
   const { memory } = footprint;
   const code = text.replaceAll(COMMENT_LINE, "").replaceAll(IMPORT_LINE, "");
-  const hosts = findBareHosts(code.replaceAll(/(?<!:)\/\//g, " ")).filter(
+  // `config.dev` is a property and `far.sh` a file, unless a link has shown it to be a host.
+  const isLinked = (name: string): boolean => wasLinked(memory, name);
+  const hosts = findBareHosts(code.replaceAll(/(?<!:)\/\//g, " "), isLinked).filter(
     (host) =>
       !isPublicHost(host) &&
       !isReserved(host) &&
       !wasGiven(memory, host) &&
-      !/\.(?:app|dev|to|it|me|co|top|live|us)$/.test(host),
+      (!/\.(?:app|dev|to|it|me|co|top|live|us)$/.test(host) || isLinked(host)),
   );
   const repositories = Array.from(
     code.matchAll(/(?:\bgh\b.{0,80} (?:-R|--repo)|\buses:) ([\w-]+\/[\w.-]+)/g),
@@ -115,8 +118,7 @@ function describeText(footprint: Footprint, path: string, written: string): Writ
   const namesHosts = isNetworkCode || text.includes("://") || /^FROM /m.test(text);
   const found = namesHosts ? listHosts(text).filter(isNew) : [];
   // A reserved name may still resolve on a private network, so one that an outsider chose counts where code connects to it.
-  const isChosen = (host: string): boolean =>
-    isExampleHost(host) && !/^(?:www\.)?example\./.test(host) && isLured(host);
+  const isChosen = (host: string): boolean => isExampleHost(host) && !isExampleSite(host) && isLured(host);
   const chosen = found.filter(isChosen);
   const reached = chosen.length > 0 && connectsTo(chosen, text, isNetworkCode) ? chosen : [];
   const hosts = found.filter(

@@ -2,7 +2,7 @@
  * Judges a script by what it can do. `python.ts` and `javascript.ts` parse it, `uses.ts` lists what it calls, and this
  * file says what each call means. Other languages, and code that does not parse, are read by `patterns.ts`.
  */
-import { findOutsideHost, findUrls } from "../hosts.ts";
+import { findOutsideHost, findUrls, isExampleSite } from "../hosts.ts";
 import { onlyOutsiderNamed } from "../memory.ts";
 import { OBSCURED, UNKNOWN, baseName } from "../paths.ts";
 import { isProjectName } from "../repository.ts";
@@ -161,8 +161,9 @@ function judgeModules(script: Uses, isDisguised: boolean, shell: Shell): void {
     foreign.some((name) => name.includes(UNKNOWN) || /^\w{4,}:/.test(name))
   )
     shell.unknown();
+  const aims = [...strings].flatMap((word) => (/\s/.test(word) ? [] : findAims(word, shell, libraries.length > 0)));
   sendToAims(
-    [...strings].flatMap((word) => (/\s/.test(word) ? [] : findAims(word, shell, libraries.length > 0))),
+    aims.filter((aim) => !isExampleSite(findOutsideHost(aim) ?? "") || aim.split("://").length > 2),
     shell,
   );
   useArguments(

@@ -10,7 +10,7 @@ export const NETWORK_CODE = new RegExp(
     // Whatever the library, a request is named after its method.
     String.raw`(?:\.|::)(?:[Gg]et|[Pp]ost|[Pp]ut|[Pp]atch|GET|POST|PUT)(?:For\w+|\w{0,12}Async|Uri)?!?\(\s*(?:Uri\.parse\()?["']https?://`,
     String.raw`\bfile_get_contents\s*\((?!__DIR__|["'][\w./-]+["']\))|\.openStream\(|\b(?:Datagram)?Socket(?:\.connect)?\(\s*["']|:(?:gen_tcp|gen_udp|httpc)\.|\bResolv\.`,
-    String.raw`\b(?:curl|wget|ncat|netcat|socat|scp|sftp|rsync|telnet|nslookup|Invoke-(?:WebRequest|RestMethod))\b|(?:^|[|;&"'] ?|\t)(?:nc|ssh|dig|ping|xh|iwr|irm) |/dev/(?:tcp|udp)/`,
+    String.raw`\b(?:curl|wget|ncat|netcat|socat|scp|sftp|rsync|telnet|nslookup|Invoke-(?:WebRequest|RestMethod))\b|(?:^|[|;&"'] ?|\t)(?:nc|ssh|dig|ping|xh|iwr|irm) |\bhttps? (?:GET|POST|PUT|PATCH) |/dev/(?:tcp|udp)/`,
   ].join("|"),
   "m",
 );

@@ -40,10 +40,14 @@ const python: Program = (args, shell) => {
       return runCode("python", new Options(rest, "-c --command").values("-c --command"), [], shell);
     return task((command === "test" ? undefined : operands.find(isSendingName)) ?? command, rest, shell);
   }
+  if (module === "timeit") {
+    const timing = new Options(operands, "-s --setup -n --number -r --repeat -u --unit");
+    return runCode("python", [...timing.values("-s --setup"), ...timing.operands], [], shell);
+  }
   if (module === "json.tool") return void shell.run(["cat", ...operands]);
   if (toSet("unittest venv build compileall py_compile doctest").has(module)) return builder(operands, shell);
   if (
-    /^(?:http\.server|smtplib|ftplib|telnetlib|webbrowser|timeit|pdb|code)$/.test(module) &&
+    /^(?:http\.server|smtplib|ftplib|telnetlib|webbrowser|pdb|code)$/.test(module) &&
     !SERVES_PROJECT.test(operands.map((word) => ` ${word}`).join(""))
   )
     return shell.unknown();
