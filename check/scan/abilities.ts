@@ -8,6 +8,7 @@ import {
   type PolicyFile,
   type SessionContext,
 } from "../../core/index.ts";
+import { SEARCH } from "../../core/workspace/effects.ts";
 import type { Field } from "./field.ts";
 
 /** A tool that an agent may use without asking anyone. */
@@ -117,8 +118,10 @@ function labelCommand(file: PolicyFile, tool: string, args: JsonObject, context:
   apply(state, decide(file, state, { type: "session", session: "scan", context }));
   const { change } = decide(file, state, { type: "call", session: "scan", id: "1", tool, args });
   if (change.type !== "call") return {};
-  const { legs, audience } = change.call;
-  return { ...legs, outbound: legs.outbound || audience !== undefined };
+  const { legs, audience, reaches } = change.call;
+  // An attacker cannot read what a command such as `gh search` tells its provider.
+  const onlySearches = !reaches && audience?.every((group) => group === SEARCH);
+  return { ...legs, outbound: !onlySearches && (legs.outbound || audience !== undefined) };
 }
 
 /** Has the engine label some commands that the rule allows. */
