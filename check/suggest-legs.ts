@@ -16,7 +16,7 @@ const OWN = toSet("internal secret credential config setting env balance payroll
 const PUBLISHED = /\b(?:faq|help (?:center|centre|article)|(?<!non )public (?:doc|page|article|info))\b/;
 
 /** The words of a name, in lower case and the singular. */
-export function splitName(name: string): string[] {
+export function listWords(name: string): string[] {
   const words = name.replaceAll(/(?<=[a-z\d])(?=[A-Z])/g, " ").toLowerCase();
   return (words.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word.replace(/(?<=.{2}[^s])s$/, ""));
 }
@@ -28,7 +28,7 @@ export function canBeListed(tool: string): boolean {
 
 /** Guesses a tool's legs from its name. A leg is left out only where the name speaks against it. */
 export function suggestLegs(tool: string): Leg[] {
-  const words = splitName(tool.split("__").at(-1) ?? tool);
+  const words = listWords(tool.split("__").at(-1) ?? tool);
   const has = (set: Set<string>): boolean => words.some((word) => set.has(word));
   const reads = has(READS);
   // In get_post and read_schedule the second word is a noun, unless "and" or "or" makes it a second verb.

@@ -1,6 +1,6 @@
 // `trifence init` surveys transcripts or tool definitions, drafts a label for each tool, and writes them for a person to review.
 import { existsSync } from "node:fs";
-import { canBeListed, splitName } from "../../check/suggest-legs.ts";
+import { canBeListed, listWords } from "../../check/suggest-legs.ts";
 import type { Draft, DraftLabel } from "./policy-text.ts";
 import { findFittingPresets } from "./presets.ts";
 import { suggestReaders } from "./readers.ts";
@@ -11,7 +11,7 @@ import { surveyDefinition, type ToolDefinition } from "./tool-list.ts";
 const SCHEMA = "./node_modules/trifence/dist/trifence.schema.json";
 
 const MAX_COMMANDS = 30;
-const SENDING_WORDS = splitName("deploy publish release upload notify send post push");
+const SENDING_WORDS = listWords("deploy publish release upload notify send post push");
 
 export interface DraftOptions {
   /** Presets to extend, whichever tools were seen. */
@@ -37,7 +37,7 @@ function draftCommands(programs: ReadonlyMap<string, number>): Draft["commands"]
     .map(([program, runs]) => ({
       program,
       runs,
-      sends: splitName(program).some((word) => SENDING_WORDS.includes(word)),
+      sends: listWords(program).some((word) => SENDING_WORDS.includes(word)),
     }))
     .sort((a, b) => Number(b.sends) - Number(a.sends) || b.runs - a.runs)
     .slice(0, MAX_COMMANDS);

@@ -1,16 +1,16 @@
-import { splitName } from "../../check/suggest-legs.ts";
+import { listWords } from "../../check/suggest-legs.ts";
 import { isObject, type JsonObject } from "../../core/index.ts";
 import { sizeOf, parseJson } from "../../core/json.ts";
 import { unwrap } from "../../core/labels/emptiness.ts";
 
 const MAX_EMPTY_LENGTH = 100;
 
-const NEGATIONS = new Set(splitName("no not none nothing empty zero 0"));
+const NEGATIONS = new Set(listWords("no not none nothing empty zero 0"));
 
 /** A result is copied into the policy file only if it is made of these words and those of its tool's name. */
 const STOCK_WORDS = new Set([
   ...NEGATIONS,
-  ...splitName(`a an the any such that this your for with in to is are was were be could does do did there error sorry
+  ...listWords(`a an the any such that this your for with in to is are was were be could does do did there error sorry
     found find exist exists available returned match matches matched matching search query criteria given requested
     result record row item entry entries data hit document doc file page message email event user customer order
     ticket contact account count total next cursor has more ok success status true false null id detail 404`),
@@ -18,7 +18,7 @@ const STOCK_WORDS = new Set([
 
 /** "No." on its own is an answer. */
 function saysNo(text: string): boolean {
-  const words = splitName(text);
+  const words = listWords(text);
   return words.some((word) => NEGATIONS.has(word)) && words.join(" ") !== "no";
 }
 
@@ -47,8 +47,8 @@ export function emptyCondition(content: unknown, tool: string, args: JsonObject 
   const isText = typeof unwrapped === "string";
   const [parts, name] = isText ? splitAtArgument(unwrapped.trim(), args) : [[JSON.stringify(unwrapped)]];
   const text = parts.join(" ");
-  const own = splitName(tool);
-  if (/[^ -~\n]/.test(text) || !splitName(text).every((word) => STOCK_WORDS.has(word) || own.includes(word)))
+  const own = listWords(tool);
+  if (/[^ -~\n]/.test(text) || !listWords(text).every((word) => STOCK_WORDS.has(word) || own.includes(word)))
     return undefined;
   const value = parseJson(text);
   if (!(value === undefined ? saysNo(text) : holdsNothing(value))) return undefined;

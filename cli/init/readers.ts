@@ -1,4 +1,4 @@
-import { splitName } from "../../check/suggest-legs.ts";
+import { listWords } from "../../check/suggest-legs.ts";
 import { isObject } from "../../core/index.ts";
 import { parseJson } from "../../core/json.ts";
 import { unwrap } from "../../core/labels/emptiness.ts";
@@ -13,13 +13,13 @@ const MAIL_ADDRESS = /^[^\s@]+@[^\s@]+\.[^\s@]+$/;
 const FIELD_NAME = /^[a-z_][a-z_]{0,39}$/i;
 
 /** Whose record it is, or whom it is shared with. */
-const OWNER_WORDS = splitName(
+const OWNER_WORDS = listWords(
   "customer owner buyer client requester patient guest subscriber shared reader participant",
 );
 /** The one address in a record. It may be its owner's, or only someone whom the record is about. */
-const ADDRESS_WORDS = splitName("email mail address from sender user account contact");
+const ADDRESS_WORDS = listWords("email mail address from sender user account contact");
 /** A record with such a field is more than its owner has seen. */
-const INTERNAL_WORDS = splitName(
+const INTERNAL_WORDS = listWords(
   "internal private secret confidential note comment remark feedback score risk fraud flag cost margin staff",
 );
 
@@ -76,7 +76,7 @@ function toExpression(path: string): string {
 }
 
 export function suggestReaders(fields: ResultFields): SuggestedReaders | undefined {
-  const fieldWords = (path: string): string[] => splitName(path.split(IN_EACH).at(-1) ?? path);
+  const fieldWords = (path: string): string[] => listWords(path.split(IN_EACH).at(-1) ?? path);
   const having = (paths: string[], words: string[]): string[] =>
     paths.filter((path) => fieldWords(path).some((word) => words.includes(word)));
   const addresses = [...fields].flatMap(([path, holdsAddresses]) => (holdsAddresses ? path : []));
@@ -85,6 +85,6 @@ export function suggestReaders(fields: ResultFields): SuggestedReaders | undefin
   const candidates = owners.length > 0 ? owners : plain;
   const [first] = candidates;
   if (first === undefined) return undefined;
-  const isInternal = splitName([...fields.keys()].join(" ")).some((word) => INTERNAL_WORDS.includes(word));
+  const isInternal = listWords([...fields.keys()].join(" ")).some((word) => INTERNAL_WORDS.includes(word));
   return { expression: toExpression(first), isSure: candidates.length === 1 && !isInternal };
 }

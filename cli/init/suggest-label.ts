@@ -1,11 +1,11 @@
-import { suggestLegs, splitName } from "../../check/suggest-legs.ts";
+import { suggestLegs, listWords } from "../../check/suggest-legs.ts";
 import { LEGS, type Leg } from "../../core/index.ts";
 import type { Label } from "../../core/labels/label.ts";
 import type { Tool } from "./survey.ts";
 
 const hasAny = (words: string): ((name: string) => boolean) => {
-  const wanted = new Set(splitName(words));
-  return (name) => splitName(name).some((word) => wanted.has(word));
+  const wanted = new Set(listWords(words));
+  return (name) => listWords(name).some((word) => wanted.has(word));
 };
 
 const isUrl = hasAny("url uri link href endpoint webhook");
@@ -28,7 +28,7 @@ const lastKey = (path: string): string => path.split(".").at(-1) ?? path;
 function inferLegs(name: string, tool: Tool): Leg[] {
   const legs = new Set(suggestLegs(name));
   const takes = (fits: (key: string) => boolean): boolean => [...tool.args.keys()].some((path) => fits(lastKey(path)));
-  if (takes((key) => splitName(key).length === 1 && runsCode(key))) return [...LEGS];
+  if (takes((key) => listWords(key).length === 1 && runsCode(key))) return [...LEGS];
   const onlySends = legs.size === 1 && legs.has("outbound");
   if (onlySends && tool.returnsData) return [...LEGS];
   if (!onlySends && (tool.openWorld || takes(isUrl))) legs.add("untrusted").add("outbound");
@@ -49,7 +49,7 @@ function listCopies(action: string, path: string): string[] {
 function inferDestinations(action: string, { args }: Tool): string[] {
   const found = [...args].flatMap(([path, isAddress]) => {
     const key = lastKey(path);
-    const isItsId = isHandle(key) && splitName(key)[0] === "email";
+    const isItsId = isHandle(key) && listWords(key)[0] === "email";
     // Whoever is given access receives the data as surely as the recipient of a mail.
     const isRecipient = isMailbox(key) || (grantsAccess(action) && isPerson(key));
     if (isCargo(key) || isItsId || !(isAddress || isUrl(key) || isRecipient || isPlace(key))) return [];
@@ -66,7 +66,7 @@ export function suggestLabel(name: string, tool: Tool): Label {
 
   const action = name.split("__").at(-1) ?? name;
   const paths = [...tool.args.keys()];
-  if (paths.some((path) => splitName(path).length === 1 && runsCode(path))) return { legs };
+  if (paths.some((path) => listWords(path).length === 1 && runsCode(path))) return { legs };
   const destinations = inferDestinations(action, tool);
   const handles = paths.filter((path) => isHandle(lastKey(path)) && !destinations.includes(path));
   const typed = [...paths.filter((path) => isSecret(lastKey(path))), ...(cannotBeUndone(action) ? handles : [])];

@@ -18,7 +18,7 @@ function stripServerName(server: string): string {
  * Each way to read a name as a server and a tool, the longest server first. Gemini CLI and OpenCode join the two with
  * one underscore, Copilot CLI with a dash, and Codex puts its connectors under one server, `codex_apps`.
  */
-function splitName(full: string): [server: string, tool: string][] {
+function listWords(full: string): [server: string, tool: string][] {
   const name = full.replace(/^mcp__codex_apps__(.*)/s, (_, rest: string) => rest.replace("___", "_"));
   const [, server, tool] = /^(?:mcp__)?(.+?)__(.+)$/.exec(name) ?? [];
   if (server && tool) return [[server, tool]];
@@ -47,7 +47,7 @@ export function compileToolTable<T>(
 
   const find = memoize((name): T | undefined => {
     const own = name.startsWith("mcp_") ? findFolded(foldDashes(name)) : findAsWritten(name);
-    for (const [spelling, tool] of name.length > MAX_NAME_LENGTH ? [] : splitName(name)) {
+    for (const [spelling, tool] of name.length > MAX_NAME_LENGTH ? [] : listWords(name)) {
       const server = servers.get(stripServerName(spelling));
       if (server === undefined) continue;
       if (own?.pattern.includes(foldDashes(spelling))) break;
