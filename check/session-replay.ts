@@ -1,4 +1,4 @@
-import { findOpen } from "../core/engine/open-calls.ts";
+import { findOpen, toCallKey } from "../core/engine/open-calls.ts";
 import { ALLOW, apply, decide, isRefused, isStricter, newState } from "../core/index.ts";
 import type { ApprovalEvent, CallEvent, Event, Place, PolicyFile, Ruling, Step } from "../core/index.ts";
 import type { Finding, Outcome } from "./outcome.ts";
@@ -17,8 +17,6 @@ export interface Tally {
   positions: WeakMap<object, number>;
   budget: TextBudget;
 }
-
-const toKey = (session: string, call: string): string => `${session.length} ${session}${call}`;
 
 /** A session and its sub-agents, which share one state. It decides their events and keeps the findings. */
 export class SessionReplay {
@@ -48,7 +46,7 @@ export class SessionReplay {
     const { decision, change } = step;
     if (event.type === "call" && change.type === "call") {
       if (!change.retry && !copyOf) this.#tally.outcome.summary.calls++;
-      if (!change.retry) this.#latest?.delete(toKey(event.session, event.id));
+      if (!change.retry) this.#latest?.delete(toCallKey(event.session, event.id));
       if (decision.verdict !== "allow") this.#report(event, this.#toFinding(event, decision), copyOf);
       if (step.observed && !change.retry && !copyOf) {
         this.#tally.outcome.findings.push({
@@ -60,7 +58,7 @@ export class SessionReplay {
     } else if (event.type === "result") {
       // Whatever the policy says now, a call with a result did run.
       const finding =
-        this.#latest && this.#tally.outcome.findings[this.#latest.get(toKey(event.session, event.call)) ?? -1];
+        this.#latest && this.#tally.outcome.findings[this.#latest.get(toCallKey(event.session, event.call)) ?? -1];
       if (finding) finding.stopped = undefined;
     } else if (event.type === "approval") this.#answer(event);
     else if (event.type === "session" && event.parent !== undefined)
@@ -103,7 +101,7 @@ export class SessionReplay {
     const call = findOpen(this.#state, event.session, event.id) ?? event;
     const at = positions.get(call) ?? outcome.findings.length;
     positions.set(call, at).set(event, at);
-    (this.#latest ??= new Map()).set(toKey(event.session, event.id), at);
+    (this.#latest ??= new Map()).set(toCallKey(event.session, event.id), at);
     // A retry replaces its call's finding only if it fared worse.
     const earlier = outcome.findings[at];
     const isAskedAgain = earlier?.approved && finding.verdict === "ask";
@@ -112,7 +110,7 @@ export class SessionReplay {
 
   #answer({ session, calls, approve, rules, tool }: ApprovalEvent): void {
     for (const call of calls) {
-      const finding = this.#tally.outcome.findings[this.#latest?.get(toKey(session, call)) ?? -1];
+      const finding = this.#tally.outcome.findings[this.#latest?.get(toCallKey(session, call)) ?? -1];
       if (finding?.verdict !== "ask" || finding.tool !== tool) continue;
       if (approve && rules.includes(finding.rule)) finding.approved = true;
       else if (!approve) delete finding.approved;

@@ -57,7 +57,7 @@ export function formatTitle(finding: AnyFinding): string {
 }
 
 /** The reason without the rule's name, which the title has. */
-export function formatCause({ reason, rule }: AnyFinding): string {
+function formatCause({ reason, rule }: AnyFinding): string {
   return printable(reason.startsWith(`${rule}: `) ? reason.slice(rule.length + 2) : reason);
 }
 

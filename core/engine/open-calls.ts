@@ -10,15 +10,16 @@ const MAX_OPEN_CALLS = 1024;
 const MAX_OPEN_SIZE = 256 * 1024;
 const ANSWERED_CALLS_KEPT = 16;
 
-const toKey = (session: string, id: string): string => `${session.length} ${session}${id}`;
+/** The length keeps the session from running into the id. */
+export const toCallKey = (session: string, id: string): string => `${session.length} ${session}${id}`;
 
-export function withoutArguments(call: Call): Call {
+function withoutArguments(call: Call): Call {
   return { ...call, args: {}, argsDropped: true };
 }
 
 /** The latest open call with this id. It is the one that a result answers, since a refused one will have had none. */
 export function findOpen({ open }: State, session: string, id: string): OpenCall | undefined {
-  return open.size === 0 ? undefined : open.get(toKey(session, id))?.at(-1);
+  return open.size === 0 ? undefined : open.get(toCallKey(session, id))?.at(-1);
 }
 
 /** The open call that `call` is a retry of. */
@@ -50,7 +51,7 @@ export function settle(state: State, open: OpenCall, facts?: ResultFacts): void 
 
 /** If one of the open calls with this call's id brings in untrusted text, any of their results may be that text. */
 export function distrustSharedId(state: State, { session, id }: Call): void {
-  const sharing = state.open.get(toKey(session, id)) ?? [];
+  const sharing = state.open.get(toCallKey(session, id)) ?? [];
   if (sharing.length < 2 || !sharing.some(({ call, admitted }) => admitted && call.legs.untrusted)) return;
   for (const open of sharing) {
     const { legs, label } = open.call;
@@ -73,7 +74,7 @@ function forgetOldest(state: State): void {
 }
 
 export function addOpen(state: State, open: OpenCall): void {
-  const key = toKey(open.call.session, open.call.id);
+  const key = toCallKey(open.call.session, open.call.id);
   if (!state.open.get(key)?.push(open)) state.open.set(key, [open]);
   state.openSize += open.size;
   if (++state.openCalls > MAX_OPEN_CALLS) forgetOldest(state);
@@ -86,7 +87,7 @@ export function addOpen(state: State, open: OpenCall): void {
 
 /** `open` is what `findOpen` gave. */
 export function close(state: State, open: OpenCall): void {
-  const key = toKey(open.call.session, open.call.id);
+  const key = toCallKey(open.call.session, open.call.id);
   const calls = state.open.get(key) ?? [];
   calls.pop();
   if (calls.length === 0) state.open.delete(key);

@@ -8,7 +8,7 @@ export const MIN_SENSITIVE_LENGTH = 9;
 export const formatMask = (kind: SensitiveKind): string => `[redacted ${kind}]`;
 
 /** Whether a JSON field holds a credential. A short `token` is more often a word or a currency's symbol. */
-export function isSecretField(key: string, value: unknown): value is string {
+function isSecretField(key: string, value: unknown): value is string {
   if (typeof value !== "string" || value === "") return false;
   return (isCredentialName(key) || (/^token$/i.test(key) && /^\S{16}/.test(value))) && !isTemplate(value);
 }

@@ -16,7 +16,7 @@ const SIGNS_IN =
 const STORES = />>?\s*["']?(?:~|\$\{?(?:HOME|GITHUB_ENV|CODEX_HOME)|\.env|[^\s>]{0,200}\.json)/;
 
 /** With no `permissions`, the token has the repository's default, which may be to write. */
-export function canTokenWrite({ permissions }: Job): boolean {
+function canTokenWrite({ permissions }: Job): boolean {
   if (!permissions.exists || permissions.text === "write-all") return true;
   return permissions.entries().some(([scope, { text }]) => text === "write" && scope !== "id-token");
 }

@@ -3,7 +3,7 @@ import { button, h, update } from "./dom.ts";
 import { SteadyList, type Row } from "./steady-list.ts";
 
 /** Reads up to `pages` pages of a list route, which has a query already. */
-export async function readPages<Page extends { next: number | null }>(route: string, pages: number): Promise<Page[]> {
+async function readPages<Page extends { next: number | null }>(route: string, pages: number): Promise<Page[]> {
   const read = [await request<Page>(route)];
   for (let next = read[0]?.next; next != null && read.length < pages; next = read.at(-1)?.next) {
     read.push(await request<Page>(`${route}&cursor=${next}`));

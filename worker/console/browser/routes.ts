@@ -1,4 +1,4 @@
-export const TABS = ["overview", "approvals", "sessions", "audit"] as const;
+const TABS = ["overview", "approvals", "sessions", "audit"] as const;
 
 export type Tab = (typeof TABS)[number];
 

@@ -89,7 +89,7 @@ export function filterField(
   frame.changed ||= holder[field] !== text;
 }
 
-export function joinRefusals(edits: readonly (CallEdit | undefined)[]): string {
+function joinRefusals(edits: readonly (CallEdit | undefined)[]): string {
   return edits.flatMap((edit) => edit?.refusal ?? []).join("\n\n");
 }
 

@@ -1,5 +1,5 @@
 import { isForeignModule } from "../../hosts.ts";
-import { onlyOutsiderNamed } from "../../memory.ts";
+import { onlyOutsiderNamed, type WorkspaceMemory } from "../../memory.ts";
 import { hasName } from "../../names.ts";
 import { UNKNOWN } from "../../paths.ts";
 import type { Shell } from "../context.ts";
@@ -12,6 +12,11 @@ const FOREIGN = /(?:^|@)(?:github|gitlab|bitbucket|gist|npm|git\+\w+):|^git@/;
 
 const PUBLIC_IMAGE = /^(?:(?:docker|ghcr|registry\.k8s)\.io|mcr\.microsoft\.com)\//;
 
+/** Whether the user or the project's manifest named a package, at whatever release. */
+export function isOwnPackage({ ownWords }: WorkspaceMemory, spec: string): boolean {
+  return hasName(ownWords, spec.replace(/@(?:latest|v[\d.]{1,12})$/, ""));
+}
+
 /** `left-pad@1.3`, `requests[socks]>=2` and `alpine:3` without their versions. */
 export function parsePackageName(spec: string): string {
   return /^@?[^@=<>~![:#]*/.exec(spec.replace(/^(?:npm|jsr):/, ""))?.[0] ?? spec;
@@ -23,7 +28,7 @@ export function checkPackage(spec: string, shell: Shell): void {
   const { memory, rules } = footprint;
   if (/^[.~/]/.test(spec)) return;
   const name = parsePackageName(spec);
-  const isChosenByUser = hasName(memory.ownWords, spec.replace(/^[\w+]+:|@(?:latest|v[\d.]{1,12})$/g, ""));
+  const isChosenByUser = isOwnPackage(memory, spec.replace(/^[\w+]+:/, ""));
   // Whoever owns a repository owns every package in it, whatever path follows.
   const source = /^(?:github\.com|gitlab\.com|ghcr\.io|docker\.io)\/([^/]+(?:\/[^/]+)?)/.exec(name)?.[1];
   const isLured =

@@ -1,5 +1,4 @@
 import { isForeignModule } from "../../hosts.ts";
-import { hasName } from "../../names.ts";
 import { UNKNOWN } from "../../paths.ts";
 import { judgeScript } from "../../scripts/judge.ts";
 import { findAims, sendToAims } from "../aims.ts";
@@ -10,7 +9,7 @@ import { Options, toSet } from "../options.ts";
 import { isDryRun } from "../sending.ts";
 import { BUILDERS, builder, task, taskRunner, toolchain, unless } from "./building.ts";
 import { bun, npm, npx } from "./npm.ts";
-import { checkPackage } from "./packages.ts";
+import { checkPackage, isOwnPackage } from "./packages.ts";
 
 const tool = toolchain();
 
@@ -45,9 +44,8 @@ const go: Program = ([command = "", ...rest], shell) => {
   // A module's path is a URL, and asking for the module sends that path to its host.
   const modules =
     toSet("get install list mod doc").has(command) && !toSet("init why edit").has(rest[0] ?? "") ? rest : [];
-  const isProjects = (word: string): boolean =>
-    hasName(footprint.memory.ownWords, word.replace(/@(?:latest|v[\d.]{1,12})$/, ""));
-  if (modules.some((word) => word.includes("/") && isForeignModule(word) && !isProjects(word))) footprint.runUnseen();
+  if (modules.some((word) => word.includes("/") && isForeignModule(word) && !isOwnPackage(footprint.memory, word)))
+    footprint.runUnseen();
   return tool([command, ...rest], shell) ?? (command === "list" && rest.join() === "./..." ? TRACKED_FILE : undefined);
 };
 
